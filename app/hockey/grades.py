@@ -12,7 +12,7 @@ from app.hockey.league import League
 from app.hockey.library import Library
 from app.hockey.schemas import ActionRecord
 from app.hockey.tables import calls
-from app.hockey.vocabulary import HORIZON, SEASON_GAMES, Action, season_of, today
+from app.hockey.vocabulary import HORIZON, Action, games_in, season_of, today
 from app.runtime import Runtime
 
 HIT_POINTS = 4
@@ -50,7 +50,7 @@ def _outcome(league: League, as_of: date) -> dict[str, Any] | None:
 def _is_whole_season(league: League, as_of: date) -> bool:
     """Only then does a day with no listed game have none."""
     listed = league.fixtures.filter(col("season") == season_of(as_of)).group_by("team").len()
-    return bool(listed.select(col("len").median() >= SEASON_GAMES).item())
+    return bool(listed.select(col("len").median() >= games_in(season_of(as_of))).item())
 
 
 async def records(runtime: Runtime, as_of: date) -> list[ActionRecord]:

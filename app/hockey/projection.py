@@ -15,7 +15,7 @@ from app.grading.scoring import Floats
 from app.hockey.features import BASE_RATE, INPUTS, panel
 from app.hockey.league import League
 from app.hockey.schemas import Fit
-from app.hockey.vocabulary import HORIZON, HORIZON_DAYS, SEASON_GAMES, season_of
+from app.hockey.vocabulary import HORIZON, HORIZON_DAYS, games_in, season_of
 
 PENALTY = 10.0
 NEWTON_STEPS = 12
@@ -90,7 +90,7 @@ def _with_unlisted_games(now: pl.DataFrame, league: League, as_of: date) -> pl.D
     unlisted_days = min(max((as_of + HORIZON - last).days - 1, 0), HORIZON_DAYS)
     known = now.join(listed.group_by("team").len("listed"), on="team", how="left", maintain_order="left")
     counted = pl.max_horizontal("listed", col("team_games") + col("games_ahead")).cast(pl.Float64)
-    extra = (SEASON_GAMES - counted).clip(0, unlisted_days * GAMES_A_DAY)
+    extra = (games_in(season_of(as_of)) - counted).clip(0, unlisted_days * GAMES_A_DAY)
     return known.with_columns(games_ahead=col("games_ahead") + extra, estimated=extra > 0)
 
 

@@ -12,7 +12,6 @@ from app.nfl.names import name_key
 HORIZON_DAYS = 14
 HORIZON = timedelta(days=HORIZON_DAYS)
 RECENT_GAMES = 10
-SEASON_GAMES = 82
 SOURCE_PREFIX = "nhl/"
 MAX_FILE_BYTES = 32_000_000
 MAX_ID = 2**53  # past it, a spreadsheet or a browser changes the number
@@ -77,6 +76,11 @@ def team_code(text: str) -> str:
 def season_of(day: date) -> int:
     """By the year that it starts in."""
     return day.year - (day.month < 9)
+
+
+def games_in(season: int) -> int:
+    """Each team's. The league added two in 2026-27."""
+    return 84 if season >= 2026 else 82
 
 
 def season_label(season: int) -> str:

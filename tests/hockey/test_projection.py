@@ -83,6 +83,14 @@ def test_one_night_of_games_with_only_the_needed_columns_is_ranked_and_its_gaps_
     assert all(0 < s.projection.expected < 12 and s.projection.games == 6 and s.stats.pp_points is None for s in found)
 
 
+@pytest.mark.parametrize(("season", "games_left"), [(2025, 0), (2026, 2)])
+def test_after_82_games_two_are_left_from_2026_27_on(season, games_left):
+    *days, morning = (date(season, 10, 8) + timedelta(days=day) for day in range(83))
+    played = [line | {"date": day} for day in days for line in lines(OPENING + timedelta(days=1))]
+    found = skaters(league_of(played, without=("game_id",)), morning).values()
+    assert {skater.projection.games for skater in found} == {games_left}
+
+
 def test_without_a_schedule_the_skaters_goals_give_each_teams_strength():
     with_it, without = (skaters(league_of(lines(), schedule)) for schedule in (games(), ()))
     assert [s.team_strength for s in with_it.values()] == [s.team_strength for s in without.values()]
