@@ -21,7 +21,7 @@ from app.forecasts.tables import forecasts, gradings
 from app.games.schedule import GAME_LENGTH, Game, schedule
 from app.lines.quotes import last_pregame_lines
 from app.runtime import Runtime
-from app.sources.status import catalog
+from app.sources.status import catalog, of_nfl_season
 
 if TYPE_CHECKING:
     from app.forecasts.settle import Finals
@@ -62,7 +62,7 @@ async def grade_forecasts(runtime: Runtime) -> int:
     marked, sources, seen = [], await runtime.part(catalog).get(), runtime.part(_graded)
     for (season, source), due in (await versions_due(runtime)).items():
         lines = await last_pregame_lines(runtime, {game.game_id for game, _, _ in due}, live_only=source == "live")
-        stats = [each.hash for name, each in sources.items() if name.endswith(f"/{season}")]
+        stats = [each.hash for each in of_nfl_season(sources, season)]
         basis = sha256(orjson.dumps([stats, repr(due), repr(sorted(lines.items()))])).digest()
         if seen.get((season, source)) == basis:
             continue

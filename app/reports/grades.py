@@ -18,7 +18,7 @@ from app.reports import store
 from app.reports.schemas import Postgame, ReportAccuracy, ReportAccuracyQuery
 from app.reports.tables import gradings, reports
 from app.runtime import Runtime
-from app.sources.status import catalog
+from app.sources.status import catalog, of_nfl_season
 
 _KEY = gradings.c["game_id", "author", "source", "version"]
 
@@ -41,7 +41,7 @@ async def grade_reports(runtime: Runtime, game_id: str | None = None) -> int:
     for author in authors:
         own = fair.where(reports.c.author == author).subquery()
         for (season, source), due in (await versions_due(runtime, own)).items():
-            basis = due, [each.hash for name, each in sources.items() if name.endswith(f"/{season}")]
+            basis = due, [each.hash for each in of_nfl_season(sources, season)]
             if seen.get((author, season, source)) != basis:
                 added += await _grade(runtime, season, source, due)
                 seen[author, season, source] = basis

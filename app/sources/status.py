@@ -1,5 +1,6 @@
 """Each source's freshness."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from functools import partial
 from typing import Literal
@@ -33,6 +34,12 @@ class Source(BaseModel):
 
 def catalog(runtime: Runtime) -> Cached[dict[str, Source]]:
     return Cached(runtime.signals, TOPIC, partial(read_sources, runtime))
+
+
+def of_nfl_season(known: Mapping[str, Source], season: int) -> list[Source]:
+    """Hockey's sources end in a year too."""
+    own = (source for name, source in known.items() if name.endswith(f"/{season}"))
+    return [source for source in own if source.name.startswith(("nflverse/", "weather/"))]
 
 
 async def read_sources(runtime: Runtime) -> dict[str, Source]:

@@ -9,6 +9,8 @@ from app.dashboard.scans import EXAMPLE
 from app.findings.schemas import FindingQuery
 from app.nfl.implications import Implication
 from app.refresh.jobs import SYNC
+from app.sources import snapshots
+from app.sources.fetch import SourceError
 from tests import support
 from tests.calls import get
 from tests.collections.collecting import player, setting, start
@@ -44,6 +46,12 @@ async def test_a_past_game_or_week_can_be_scanned_and_is_then_graded(week):
     assert "not a live call" in text
     assert "not scanned" not in text_of(await post(week, "/slates", season=2025, week=5)).lower()
     assert "Load 2024" in text_of(await week.client.get("/?season=2024&week=3"))
+
+
+async def test_a_failed_hockey_source_is_not_counted_against_the_nfl_slate(week):
+    for source, is_counted in (("nhl/skaters/2025", False), ("weather/2025", True)):
+        await snapshots.store(week.runtime, snapshots.Target(source, ()), "test", None, SourceError("down"))
+        assert ("1 source could not be refreshed" in text_of(await week.client.get("/"))) == is_counted
 
 
 async def test_bad_input_gets_a_page_that_names_the_cause_and_stores_nothing(week):
