@@ -161,14 +161,15 @@ class SharedReads:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._running: dict[Hashable, asyncio.Task[Batch]] = {}
+        self._running: dict[Hashable, asyncio.Task[Any]] = {}
 
-    async def once(self, key: Hashable, read: Callable[[], Awaitable[Batch]]) -> Batch:
-        async def run() -> Batch:
+    async def once(self, key: Hashable, read: Callable[[], Awaitable[T]]) -> T:
+        async def run() -> T:
             # Joined only before it starts: a read already under way could predate a scan that the caller just stored.
             del self._running[key]
             return await read()
 
         if key not in self._running:
             self._running[key] = self._runtime.spawn(run())
-        return await asyncio.shield(self._running[key])
+        running: asyncio.Task[T] = self._running[key]
+        return await asyncio.shield(running)

@@ -31,6 +31,23 @@ class Visit(NamedTuple):
     def header(self, name: bytes) -> str:
         return self.headers.get(name, b"").decode("latin-1")
 
+    @property
+    def bearer(self) -> str | None:
+        scheme, _, secret = self.header(b"authorization").partition(" ")
+        return secret.strip() if scheme.lower() == "bearer" else None
+
+    @property
+    def session(self) -> str:
+        return cookie_parser(self.header(b"cookie")).get(sessions.COOKIE, "")
+
+
+def no_key() -> Unauthenticated:
+    return Unauthenticated(f"This service needs a key. {HOW_TO_MAKE_ONE}")
+
+
+def unknown_key() -> Unauthenticated:
+    return Unauthenticated(f"This key is unknown or revoked. {HOW_TO_MAKE_ONE}", code="invalid_key")
+
 
 @lru_cache(maxsize=64)
 def is_loopback(host: str) -> bool:
@@ -91,16 +108,15 @@ class Access:
         if is_public:
             return None
 
-        scheme, _, secret = visit.header(b"authorization").partition(" ")
-        if scheme.lower() == "bearer":
-            caller = keys.callers.get(digest_of(secret.strip()))
+        if (secret := visit.bearer) is not None:
+            caller = keys.callers.get(digest_of(secret))
         elif visit.path in DOORS:
             refuse_cross_site_write(visit)
             return None
         else:
             caller = keys.callers.get(await self._signed_in_key(visit))
         if caller is None:
-            raise Unauthenticated(f"This key is unknown or revoked. {HOW_TO_MAKE_ONE}", code="invalid_key")
+            raise unknown_key()
         if not caller.may(needed := scope_needed(visit.method, visit.path)):
             raise Forbidden(
                 f"This needs the {needed} scope, and the key has {caller.scope}.", code="insufficient_scope"
@@ -110,16 +126,10 @@ class Access:
 
     async def _signed_in_key(self, visit: Visit) -> bytes:
         """A browser sends its cookie whichever page asks, so no other origin may write with it, listed or not."""
-        token = cookie_parser(visit.header(b"cookie")).get(sessions.COOKIE)
-        if not token or not (digest := await sessions.key_digest_of(self._runtime, token)):
-            raise Unauthenticated(f"This service needs a key. {HOW_TO_MAKE_ONE}")
+        if not (token := visit.session) or not (digest := await sessions.key_digest_of(self._runtime, token)):
+            raise no_key()
         refuse_cross_site_write(visit)
         return digest
-
-    async def still_admits(self, caller: Caller) -> bool:
-        """For a reply that can outlast the key that it began with."""
-        keys = await self._keyring.get()
-        return not keys.ever_made if caller == LOCAL_USER else caller in keys.callers.values()
 
     def _spend(self, caller: Caller) -> None:
         """A token bucket that holds one second's worth."""

@@ -6,8 +6,9 @@ from datetime import timedelta
 from sqlalchemy import delete, insert, select
 
 from app import clock
-from app.auth.keys import digest_of, keyring
+from app.auth.keys import TOPIC, digest_of, keyring
 from app.auth.tables import api_keys, sessions
+from app.db.signals import announce
 from app.errors import Unauthenticated
 from app.runtime import Runtime
 
@@ -38,4 +39,5 @@ async def key_digest_of(runtime: Runtime, token: str) -> bytes | None:
 
 async def close_session(runtime: Runtime, token: str) -> None:
     async with runtime.engine.begin() as connection:
-        await connection.execute(delete(sessions).where(sessions.c.digest == digest_of(token)))
+        if (await connection.execute(delete(sessions).where(sessions.c.digest == digest_of(token)))).rowcount:
+            await announce(connection, TOPIC)

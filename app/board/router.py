@@ -87,4 +87,4 @@ async def poll_changes(request: Request) -> Response:
 async def stream_changes(request: Request, last_event_id: Annotated[str | None, Header()] = None) -> Response:
     """The changes as server-sent events. It resumes from `Last-Event-ID`."""
     query = query_of(request, ChangeStreamQuery)
-    return await event_stream(follow_changes(runtime_of(request), query, last_event_id or query.after), request)
+    return await event_stream(follow_changes(runtime_of(request), query, last_event_id or query.after))

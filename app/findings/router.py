@@ -48,7 +48,7 @@ async def stream_findings(request: Request, last_event_id: Annotated[str | None,
     """The feed as server-sent events, one finding each. It resumes from `Last-Event-ID`."""
     query = query_of(request, StreamQuery)
     feed = service.follow_findings(runtime_of(request), query, last_event_id or query.after)
-    return await event_stream(feed, request)
+    return await event_stream(feed)
 
 
 @router.get(

@@ -11,12 +11,29 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import metrics
 from app.auth.access import PROBES, Access, Visit
+from app.auth.scopes import SAFE_METHODS
+from app.auth.standing import Standing
+from app.errors import Unauthenticated
 from app.logs import request_id
 from app.web.load import Load, Totals
 from app.web.shortcuts import Shortcuts, take
 
 log = logging.getLogger(__name__)
 _METHODS = frozenset(HTTPMethod)
+
+
+def _guarded(send: Send, standing: Standing, scope: Scope) -> Send:
+    """Checks a slow reply before it starts, and a stream before each piece. A write always hears how it went."""
+    if not (caller := scope["caller"]) or scope["method"] not in SAFE_METHODS:
+        return send
+
+    async def guarded(message: Message) -> None:
+        is_news = message["type"] == "http.response.start" or message.get("more_body")
+        if is_news and standing.is_in_doubt():
+            await standing.confirm(caller)
+        await send(message)
+
+    return guarded
 
 
 class Gate:
@@ -48,17 +65,24 @@ class Gate:
                 load = scope["load"] = Load(self._totals, scope)
             client = scope.get("client")
             visit = Visit(scope["method"], scope["path"], dict(scope["headers"]), client[0] if client else None)
-            scope["caller"] = await scope["state"]["runtime"].part(Access).admit(visit)
+            runtime = scope["state"]["runtime"]
+            standing = Standing(runtime, visit)
+            scope["caller"] = await runtime.part(Access).admit(visit)
+            guarded = _guarded(reply, standing, scope)
             if route := self._shortcuts.get((scope["method"], scope["path"])):
-                await take(route, scope, receive, reply)
+                await take(route, scope, receive, guarded)
             else:
-                await self._app(scope, receive, reply)
+                await self._app(scope, receive, guarded)
         except ClientDisconnect:
             log.debug("the client left before its body had arrived")
         except Exception as error:
-            if started:
-                raise  # cutting the connection is the only way left to say that the reply is incomplete
-            await self._answer(scope, error)(scope, receive, reply)
+            # Once it has started, cutting the connection is the only way left to say that a reply is incomplete.
+            if not started:
+                await self._answer(scope, error)(scope, receive, reply)
+            elif isinstance(error, Unauthenticated):
+                log.info("cut a reply short, because its caller no longer has access")
+            else:
+                raise
         finally:
             if load:
                 load.release()

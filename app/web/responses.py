@@ -2,12 +2,10 @@
 
 from collections.abc import AsyncIterator
 
-from fastapi import Request, Response
+from fastapi import Response
 from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 
-from app.auth.access import Access
 from app.paging import Feed
-from app.web.requests import caller_of, runtime_of
 
 HEARTBEAT_S = 15
 
@@ -16,8 +14,7 @@ class StoredJson(Response):
     media_type = "application/json"
 
 
-async def event_stream(feed: Feed, request: Request | None = None) -> Response:
-    """Given its request, the stream ends once the caller's key has been revoked."""
+async def event_stream(feed: Feed) -> Response:
     first = await feed.next(0)  # before the reply starts, so that a bad cursor still gets its status
 
     async def events() -> AsyncIterator[bytes]:
@@ -25,8 +22,6 @@ async def event_stream(feed: Feed, request: Request | None = None) -> Response:
             yield format_sse_event(id=first.next.encode())
         async for entries, cursor in feed.batches(first, HEARTBEAT_S):
             assert cursor
-            if request and not await runtime_of(request).part(Access).still_admits(caller_of(request)):
-                return
             yield (
                 KEEPALIVE_COMMENT
                 if not entries

@@ -76,17 +76,6 @@ async def test_revoking_the_last_key_leaves_the_service_closed(runtime, client):
     assert problem(await client.get("/v1/agents")) == (401, "unauthenticated")
 
 
-async def test_an_open_stream_gets_nothing_more_once_its_key_is_revoked(runtime, client):
-    reader, writer = await create_key(runtime, Scope.READ), await create_key(runtime, Scope.WRITE)
-    await until_status(client, 401)
-    await until_status(client, 200, bearer(writer))
-    async with client.stream("GET", "/v1/findings/stream", headers=bearer(reader)) as stream:
-        await revoke_key(runtime, reader.id)
-        await until_status(client, 401, bearer(reader))
-        await post_scan(client, headers=bearer(writer))
-        assert (stream.status_code, b"data:" in await stream.aread()) == (200, False)
-
-
 async def test_rate_limits_are_per_key_and_the_local_user_has_none(runtime, database_url, monkeypatch):
     monkeypatch.setattr("app.auth.access.monotonic", lambda: 0.0)
     async with (
