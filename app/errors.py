@@ -1,6 +1,7 @@
 """The one family of errors. The API answers them as problem documents and the command line prints them."""
 
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any, ClassVar, NamedTuple
 
 MAX_FIELD_ERRORS = 50
@@ -32,12 +33,17 @@ class InvalidInput(PressboxError):
 
     @classmethod
     def at(cls, path: str, reason: str, *, code: str | None = None) -> "InvalidInput":
-        return cls(f"{path}: {reason}", code=code, fields=[FieldError(path, reason)])
+        return cls.of([FieldError(path, reason)], code=code)
+
+    @classmethod
+    def of(cls, errors: Iterable[FieldError], *, code: str | None = None, preface: str = "") -> "InvalidInput":
+        """The message has the first few."""
+        fields = list(islice(errors, MAX_FIELD_ERRORS))
+        return cls(preface + "; ".join(f"{path}: {reason}" for path, reason in fields[:5]), code=code, fields=fields)
 
     @classmethod
     def from_pydantic(cls, errors: Iterable[Mapping[str, Any]], *, under: str = "") -> "InvalidInput":
-        fields = [_field_error(error, under) for error in errors][:MAX_FIELD_ERRORS]
-        return cls("; ".join(f"{path}: {reason}" for path, reason in fields[:5]), fields=fields)
+        return cls.of(_field_error(error, under) for error in errors)
 
 
 def _field_error(error: Mapping[str, Any], under: str) -> FieldError:

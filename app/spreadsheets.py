@@ -71,11 +71,9 @@ class Table:
                 if len(reasons) == MAX_FIELD_ERRORS:
                     break
         if reasons:
-            bad = (
+            raise InvalidInput.of(
                 FieldError(self.place(at, column), reasons.pop(key)) for at, key in enumerate(keys) if key in reasons
             )
-            fields = list(bad)
-            raise InvalidInput("; ".join(f"{path}: {reason}" for path, reason in fields[:5]), fields=fields)
         return [values[key] for key in keys]
 
     def values(self, column: str, read: Callable[[str], T], *, required: bool = False) -> list[T | None]:

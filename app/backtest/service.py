@@ -13,7 +13,7 @@ from app.errors import InvalidInput, PressboxError
 from app.forecasts.scorecards import Accuracy
 from app.games.conditions import RECORDED_WEATHER
 from app.games.evidence import evidence_for
-from app.games.schedule import Game, loaded_seasons, not_synced, schedule
+from app.games.schedule import Game, require_loaded, schedule
 from app.grading.schemas import FullRecord, Graded
 from app.grading.service import settler_for
 from app.grading.store import GradedGame, store_grades
@@ -81,12 +81,11 @@ async def backtest(runtime: Runtime, plan: Plan, progress: Progress = silently) 
 
 
 async def _finished_games(runtime: Runtime, plan: Plan) -> list[Game]:
-    known, loaded, now = await runtime.part(schedule).get(), await loaded_seasons(runtime), clock.now()
+    known, now = await runtime.part(schedule).get(), clock.now()
     games = []
     for season in plan.seasons:
         of_season = known.of_season(season)
-        if season not in loaded:
-            raise not_synced(f"The {season} season is not loaded.", season)
+        await require_loaded(runtime, season)
         games += [
             g for g in of_season if g.home_score is not None and g.kickoff < now and g.week in (plan.weeks or [g.week])
         ]

@@ -10,7 +10,14 @@ from app.board.views import boards_of
 from app.errors import Conflict, InvalidInput
 from app.games import notes
 from app.games.evidence import is_reconstructed
-from app.games.schedule import FINAL_LEAD, Game, NamedGame, find_week, loaded_seasons, not_synced, schedule
+from app.games.schedule import (
+    FINAL_LEAD,
+    Game,
+    NamedGame,
+    find_week,
+    require_loaded,
+    schedule,
+)
 from app.inputs import take_unknown_fields
 from app.nfl.context import Notes
 from app.nfl.teams import parse_game_id, parse_matchup
@@ -72,10 +79,9 @@ def _named(name: str, season: int, week: int) -> NamedGame:
 
 async def _save(runtime: Runtime, entries: Mapping[Game, Notes]) -> list[Game]:
     """Gives the games whose boards have closed, for which nothing is saved."""
-    loaded, closed = await loaded_seasons(runtime), []
+    closed = []
     for game, given in entries.items():
-        if game.season not in loaded:
-            raise not_synced(f"The {game.season} season is not loaded.", game.season)
+        await require_loaded(runtime, game.season)
         async with official.holding(runtime, game.game_id) as (connection, board):
             now = clock.now()
             if official.is_closed(board, game, now):

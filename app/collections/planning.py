@@ -7,9 +7,18 @@ from app import clock
 from app.collections import catalogue
 from app.collections.directory import Directory
 from app.collections.schemas import Kind, Plan, PlannedTask, Subject, Task
-from app.errors import MAX_FIELD_ERRORS, FieldError, InvalidInput
+from app.errors import FieldError, InvalidInput
 from app.games.library import Library
-from app.games.schedule import CLOCK_SKEW, Game, find_game, get_game, loaded_seasons, not_synced, schedule
+from app.games.schedule import (
+    CLOCK_SKEW,
+    Game,
+    find_game,
+    get_game,
+    loaded_seasons,
+    not_synced,
+    require_loaded,
+    schedule,
+)
 from app.runtime import Runtime
 from app.scans.naming import named_game
 from app.scans.schemas import ScanRequest
@@ -39,9 +48,7 @@ async def settle(runtime: Runtime, plan: Plan) -> list[PlannedTask]:
         except InvalidInput as error:
             problems += [(error.code, FieldError(f"tasks.{number}.{path}", reason)) for path, reason in error.fields]
     if problems:
-        fields = [field for _, field in problems[:MAX_FIELD_ERRORS]]
-        detail = "; ".join(f"{path}: {reason}" for path, reason in fields[:5])
-        raise InvalidInput(detail, code=problems[0][0], fields=fields)
+        raise InvalidInput.of((field for _, field in problems), code=problems[0][0])
     return list(planned.values())
 
 
@@ -62,8 +69,7 @@ class _Planner:
         return PlannedTask(id=task_id, subject=subject, as_of=as_of, metrics=metrics)
 
     async def _require(self, season: int) -> None:
-        if season not in await loaded_seasons(self._runtime):
-            raise not_synced(f"The {season} season is not loaded.", season)
+        await require_loaded(self._runtime, season)
         if len(self._seasons | {season}) > MAX_SEASONS:
             raise InvalidInput.at("season", f"a plan may cover at most {MAX_SEASONS} seasons; split it")
         self._seasons.add(season)

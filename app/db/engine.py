@@ -85,6 +85,11 @@ async def hold_lock(connection: AsyncConnection, name: str) -> None:
     await connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
 
 
+async def try_lock(connection: AsyncConnection, name: str) -> bool:
+    """As `hold_lock`, but false at once if another holds the name."""
+    return bool(await connection.scalar(select(func.pg_try_advisory_xact_lock(func.hashtextextended(name, 0)))))
+
+
 def is_outage(error: BaseException | None) -> bool:
     """Whether the database was out of reach, as opposed to refusing one statement."""
     while error is not None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from uuid import UUID
 
 import orjson
+from cachetools import LRUCache
 from pydantic import TypeAdapter
 from sqlalchemy import FromClause, Select, insert, select
 from sqlalchemy.dialects.postgresql import distinct_on
@@ -129,8 +130,8 @@ async def gradings_of(runtime: Runtime, game: Game) -> list[Grading]:
     return [Grading(**row._mapping, grades=_GRADES.validate_json(row.body)) for row in rows]
 
 
-def _answers(_: Runtime) -> dict[tuple[int, AccuracyQuery], list[Accuracy]]:
-    return {}
+def _answers(_: Runtime) -> LRUCache[tuple[int, AccuracyQuery], list[Accuracy]]:
+    return LRUCache(MAX_ANSWERS_HELD)
 
 
 async def accuracy(runtime: Runtime, query: AccuracyQuery) -> list[Accuracy]:
@@ -148,6 +149,4 @@ async def accuracy(runtime: Runtime, query: AccuracyQuery) -> list[Accuracy]:
         rows = (await connection.execute(chosen)).all()
     games = ((source, season, week, orjson.loads(body)) for source, season, week, body in rows)
     found = answers[key] = await asyncio.to_thread(accuracy_of, games, query)
-    if len(answers) > MAX_ANSWERS_HELD:
-        del answers[next(iter(answers))]
     return found

@@ -7,11 +7,13 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakValueDictionary
 
+from cachetools import LRUCache
 from pydantic_core import to_json
-from sqlalchemy import func, insert, select
+from sqlalchemy import insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app import clock
+from app.db.engine import hold_lock, try_lock
 from app.errors import Conflict
 from app.forecasts.schemas import ModelVersion
 from app.forecasts.tables import models
@@ -86,7 +88,7 @@ async def _stored(connection: AsyncConnection, syllabus: Syllabus) -> Any:
 class Models:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._held: dict[bytes, Loaded] = {}
+        self._held = LRUCache[bytes, Loaded](MAX_MODELS_HELD)
         self._loading: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
         self._fitting = asyncio.Lock()  # one at a time, for memory's sake. A stored model never waits for it.
 
@@ -99,8 +101,6 @@ class Models:
         async with self._loading.setdefault(syllabus.fingerprint, asyncio.Lock()):
             found = self._held.get(syllabus.fingerprint) or await self._load_or_fit(syllabus, sources, progress, memo)
             self._held[syllabus.fingerprint] = found
-            if len(self._held) > MAX_MODELS_HELD:
-                del self._held[next(iter(self._held))]
         return found
 
     async def is_fitted(self, game: Game) -> bool:
@@ -124,11 +124,11 @@ class Models:
 
     async def _fit_once(self, syllabus: Syllabus, sources: "Catalog", progress: Progress, memo: "Memo") -> Any:
         """A process that wants a model which another is fitting waits for it, and says so."""
-        key = func.hashtextextended(f"model {syllabus.fingerprint.hex()}", 0)
+        name = f"model {syllabus.fingerprint.hex()}"
         async with self._fitting, self._runtime.engine.begin() as connection:
-            if not await connection.scalar(select(func.pg_try_advisory_xact_lock(key))):
+            if not await try_lock(connection, name):
                 await progress(0, 1, "waiting for the model that another process is fitting")
-                await connection.execute(select(func.pg_advisory_xact_lock(key)))
+                await hold_lock(connection, name)
             if (row := await _stored(connection, syllabus)) is None:
                 first, last = syllabus.games[0], syllabus.games[-1]
                 new = insert(models).values(

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 
 import polars as pl
+from cachetools import LRUCache
 
 from app.errors import PressboxError
 from app.forecasts.checks import projection_problems
@@ -63,8 +64,8 @@ def _checked(projection: Projection, game: Game, evidence: Evidence) -> Projecti
     return projection
 
 
-def _held(_: Runtime) -> dict[int, tuple[object, Forecaster]]:
-    return {}
+def _held(_: Runtime) -> LRUCache[int, tuple[object, Forecaster]]:
+    return LRUCache(MAX_SEASONS_HELD)
 
 
 async def forecaster_for(runtime: Runtime, year: int, sources: Catalog) -> Forecaster:
@@ -74,7 +75,4 @@ async def forecaster_for(runtime: Runtime, year: int, sources: Catalog) -> Forec
     if year not in held or held[year][0] != version:
         oldest = await library.season(year - 2, sources)
         held[year] = version, Forecaster(contexts, await asyncio.to_thread(Results, oldest) if oldest else None)
-    found = held[year] = held.pop(year)
-    if len(held) > MAX_SEASONS_HELD:
-        del held[next(iter(held))]
-    return found[1]
+    return held[year][1]

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 from uuid import uuid4
 
+from cachetools import LRUCache
 from pydantic import Field
 
 from app import clock
@@ -120,14 +121,12 @@ async def project_games(
         for (game, evidence), projection in zip(own, made, strict=True):
             found[game] = Projected(projection, version)
             recent[game] = evidence.filled, found[game]
-            if len(recent) > MAX_PROJECTIONS_HELD:
-                del recent[next(iter(recent))]
     return [found[game] for game, _ in cases]
 
 
-def _recent(_: Runtime) -> dict[Game, tuple[Filled, Projected]]:
+def _recent(_: Runtime) -> LRUCache[Game, tuple[Filled, Projected]]:
     """Each game's last projection and the evidence for it, so that pricing many lines makes one forecast."""
-    return {}
+    return LRUCache(MAX_PROJECTIONS_HELD)
 
 
 def _turn(_: Runtime) -> asyncio.Lock:
@@ -149,7 +148,7 @@ def _as_read(game: Game, evidence: Evidence, supposed: Notes) -> dict[str, list[
                 problems.append(FieldError(f"injuries.{team}", f"{line['line']!r} gives no status, such as OUT"))
         read[team] = [f"{line['player']}: {line['status'].value}" for line in lines]
     if problems:
-        raise InvalidInput(": ".join(problems[0]), fields=problems)
+        raise InvalidInput.of(problems)
     return read
 
 

@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import Mapping
 from datetime import datetime
 
+from cachetools import LRUCache
+
 from app.games.contexts import Contexts
 from app.games.filled import Filled
-from app.games.schedule import Game, not_synced
+from app.games.schedule import Game, not_loaded
 from app.games.season import Season
 from app.runtime import Runtime
 from app.sources import nflverse
@@ -32,7 +34,7 @@ def _sources_of(year: int, sources: Catalog) -> dict[str, Source]:
 class _Held:
     def __init__(self, contexts: Contexts, version: object, sources: Catalog) -> None:
         self.contexts, self.version, self.sources = contexts, version, sources
-        self.built: dict[tuple[Game, int], Filled] = {}
+        self.built = LRUCache[tuple[Game, int], Filled](MAX_CONTEXTS_HELD)
 
 
 class Library:
@@ -40,7 +42,7 @@ class Library:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._held: dict[int, _Held] = {}
+        self._held = LRUCache[int, _Held](MAX_SEASONS_HELD)
         self._turn = asyncio.Lock()
 
     async def season(self, year: int, sources: Catalog | None = None) -> Season | None:
@@ -68,8 +70,6 @@ class Library:
         async with self._turn:
             filled = held.built.get(key) or await asyncio.to_thread(held.contexts.build, game, as_of)
             held.built[key] = filled
-            if len(held.built) > MAX_CONTEXTS_HELD:
-                del held.built[next(iter(held.built))]
         return filled
 
     async def _hold(self, year: int, sources: Catalog | None) -> _Held:
@@ -77,7 +77,7 @@ class Library:
         if (held := self._held.get(year)) and held.sources is sources:
             return held
         if nflverse.INJURIES.source(year) not in sources:
-            raise not_synced(f"The {year} season is not loaded.", year)
+            raise not_loaded(year)
         own = _sources_of(year, sources)
         version = [(s.snapshot_id, s.hash) for s in (*own.values(), *_sources_of(year - 1, sources).values())]
         async with self._turn:
@@ -86,8 +86,5 @@ class Library:
                 season, previous = await self._load(year, own), await self.season(year - 1, sources)
                 held = _Held(await asyncio.to_thread(Contexts, season, previous), version, sources)
             held.sources = sources
-            self._held.pop(year, None)
             self._held[year] = held
-            if len(self._held) > MAX_SEASONS_HELD:
-                del self._held[next(iter(self._held))]
         return held

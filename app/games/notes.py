@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from cachetools import LRUCache
 from sqlalchemy import insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -34,9 +35,9 @@ async def add_notes(connection: AsyncConnection, game: Game, written: Written) -
     await announce(connection, TOPIC)
 
 
-def _held(runtime: Runtime) -> Cached[dict[str, list[Written]]]:
-    async def nothing_yet() -> dict[str, list[Written]]:
-        return {}
+def _held(runtime: Runtime) -> Cached[LRUCache[str, list[Written]]]:
+    async def nothing_yet() -> LRUCache[str, list[Written]]:
+        return LRUCache(MAX_GAMES_HELD)
 
     return Cached(runtime.signals, TOPIC, nothing_yet)
 
@@ -45,7 +46,5 @@ async def notes_of(runtime: Runtime, game: Game) -> list[Written]:
     held = await runtime.part(_held).get()
     if (found := held.get(game.game_id)) is None:
         async with runtime.engine.connect() as connection:
-            found = await read_notes(connection, game)
-        if len(held) < MAX_GAMES_HELD:
-            held[game.game_id] = found
+            found = held[game.game_id] = await read_notes(connection, game)
     return found

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from app.db.signals import Cached
-from app.errors import Conflict, FieldError, InvalidInput, NotFound
+from app.errors import Conflict, InvalidInput, NotFound
 from app.games.tables import games
 from app.nfl.teams import game_id, parse_game_id
 from app.nfl.venues import Venue, venue_of
@@ -62,6 +62,10 @@ class NamedGame(NamedTuple):
 def not_synced(what: str, season: int | None = None) -> Conflict:
     command = f"pressbox sync --seasons {season}" if season else "pressbox sync"
     return Conflict(f"{what} Run `{command}` first.", code="not_synced")
+
+
+def not_loaded(season: int) -> Conflict:
+    return not_synced(f"The {season} season is not loaded.", season)
 
 
 class Schedule:
@@ -141,8 +145,7 @@ class Schedule:
             reason = f"they meet more than once in {season}. Give the week, or one of: {_listed(found)}"
         else:
             reason = self._no_such_game(named, season)
-        code = "ambiguous_game" if found else "unknown_game"
-        raise InvalidInput(f"{field}: {reason}", code=code, fields=[FieldError(field, reason)])
+        raise InvalidInput.at(field, reason, code="ambiguous_game" if found else "unknown_game")
 
     def _no_such_game(self, named: NamedGame, season: int) -> str:
         teams = (named.away, named.home)
@@ -175,6 +178,11 @@ async def loaded_seasons(runtime: Runtime) -> set[int]:
     """Those that a sync has asked for, even if nflverse has no files for one yet."""
     prefix = "nflverse/injuries/"
     return {int(name.removeprefix(prefix)) for name in await runtime.part(catalog).get() if name.startswith(prefix)}
+
+
+async def require_loaded(runtime: Runtime, season: int) -> None:
+    if season not in await loaded_seasons(runtime):
+        raise not_loaded(season)
 
 
 async def find_game(runtime: Runtime, named: NamedGame, now: datetime, *, field: str = "matchup") -> Game:

@@ -7,14 +7,13 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from app import clock
-from app.db.engine import driver_of
+from app.db.engine import driver_of, hold_lock
 from app.db.signals import announce
 from app.games.schedule import Game
 from app.lines.quotes import TOPIC, LineSource
 from app.lines.tables import lines
 from app.runtime import Runtime
 
-_LOCK = "select pg_advisory_xact_lock(hashtextextended('lines', 0))"
 _HELD = """select game_id, subject, stat, book, line, over_price, under_price, quoted_at, imported_at
     from lines where game_id = any($1) and source = $2"""
 _COLUMNS = [column.name for column in lines.c if column.name != "id"]
@@ -59,8 +58,8 @@ async def store(
     if not offers:
         return Stored(0, 0, 0)
     async with runtime.engine.begin() as connection:
+        await hold_lock(connection, lines.name)
         driver = await driver_of(connection)
-        await driver.execute(_LOCK)
         now = clock.now()
         held = await driver.fetch(_HELD, list({offer.game.game_id for offer in offers}), source)
         new = await asyncio.to_thread(_news, offers, held, seen_at or now, is_feed=source != "import")

@@ -35,8 +35,7 @@ def checked(body: bytes, packet: Packet) -> ReportDraft:
     except InvalidInput as error:
         found = error.fields
     if found:
-        summary = "; ".join(f"{path}: {reason}" for path, reason in found[:5])
-        raise InvalidInput(f"The report was rejected. {summary}", code="report_rejected", fields=found)
+        raise InvalidInput.of(found, code="report_rejected", preface="The report was rejected. ")
     return draft
 
 

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from app.auth import tokens
 from app.auth.tokens import Permit
-from app.games.schedule import Game, get_game, loaded_seasons, not_synced
+from app.games.schedule import Game, get_game, require_loaded
 from app.jobs.kinds import Job, Run
 from app.jobs.queue import enqueue
 from app.progress import Progress, silently
@@ -26,8 +26,7 @@ def _author(runtime: Runtime, use_model: bool) -> str:
 
 async def _check_possible(runtime: Runtime, game: Game, use_model: bool) -> None:
     _author(runtime, use_model)
-    if game.season not in await loaded_seasons(runtime):
-        raise not_synced(f"The {game.season} season is not loaded.", game.season)
+    await require_loaded(runtime, game.season)
 
 
 async def start_run(runtime: Runtime, game: Game, *, use_model: bool = True) -> ReportRun:

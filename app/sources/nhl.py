@@ -3,16 +3,15 @@
 from datetime import date
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field
 
 from app.inputs import Name
 from app.settings import Settings
-from app.sources.fetch import SourceError, fetch
+from app.sources.replies import fetch_reply
 
 M = TypeVar("M", bound=BaseModel)
 REGULAR_SEASON = 2
 TIMEOUT_S = 60
-MAX_REPLY_BYTES = 5_000_000
 
 
 def _seconds(clock: Any) -> int:
@@ -115,10 +114,4 @@ async def box_score(settings: Settings, game_id: int) -> dict[str, list[BoxLine]
 
 
 async def _get(settings: Settings, path: str, shape: type[M]) -> M:
-    reply = await fetch(settings, f"{settings.nhl_url}/v1/{path}", timeout_s=TIMEOUT_S, max_bytes=MAX_REPLY_BYTES)
-    try:
-        return shape.model_validate_json(reply.content or b"")
-    except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-        where = ".".join(map(str, first["loc"])) or "its body"
-        raise SourceError(f"The NHL's reply to {path} is misshapen at {where} ({first['type']})") from None
+    return await fetch_reply(settings, shape, f"{settings.nhl_url}/v1/{path}", timeout_s=TIMEOUT_S)

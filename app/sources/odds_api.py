@@ -3,14 +3,16 @@
 import re
 from typing import Annotated, Generic, NamedTuple, TypeVar
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, RootModel
 
 from app.errors import SetupError
 from app.inputs import Moment, Name
 from app.settings import Settings
 from app.sources.fetch import SourceError, fetch
+from app.sources.replies import read_reply
 
 T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
 REGION = "us"  # each region multiplies the cost
 TIMEOUT_S = 30
 MAX_REPLY_BYTES = 20_000_000
@@ -58,18 +60,17 @@ class Answer(NamedTuple, Generic[T]):
 
 async def upcoming_events(settings: Settings) -> Answer[list[Event]]:
     """Costs nothing."""
-    return await _get(settings, "events", TypeAdapter(list[Event]), {}, attempts=3)
+    events, cost, remaining = await _get(settings, "events", RootModel[list[Event]], {}, attempts=3)
+    return Answer(events.root, cost, remaining)
 
 
 async def event_odds(settings: Settings, event_id: str) -> Answer[Event]:
     """Costs up to a credit for each market. It is tried once, since a reply that was lost may have been charged."""
     params = {"regions": REGION, "markets": ",".join(settings.odds_api_markets), "oddsFormat": "american"}
-    return await _get(settings, f"events/{event_id}/odds", TypeAdapter(Event), params, attempts=1)
+    return await _get(settings, f"events/{event_id}/odds", Event, params, attempts=1)
 
 
-async def _get(
-    settings: Settings, path: str, shape: TypeAdapter[T], params: dict[str, str], attempts: int
-) -> Answer[T]:
+async def _get(settings: Settings, path: str, shape: type[M], params: dict[str, str], attempts: int) -> Answer[M]:
     if settings.odds_api_key is None:
         raise SetupError("Set PRESSBOX_ODDS_API_KEY to fetch lines from The Odds API, or import them from a file.")
     try:
@@ -81,14 +82,10 @@ async def _get(
             max_bytes=MAX_REPLY_BYTES,
             attempts=attempts,
         )
-        body = shape.validate_json(reply.content or b"")
     except SourceError as error:
         advice = next((f": {text} ({code})" for code, text in _ADVICE.items() if code.encode() in error.body), "")
         raise SourceError(f"The Odds API: {error.detail}{advice}", http_status=error.http_status) from None
-    except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-        where = ".".join(map(str, first["loc"])) or "its body"
-        raise SourceError(f"The Odds API's reply is misshapen at {where} ({first['type']})") from None
+    body = read_reply(shape, reply.content, "The Odds API")
     return Answer(body, *(_credits(reply.headers.get(f"x-requests-{name}", "")) for name in ("last", "remaining")))
 
 

@@ -9,6 +9,7 @@ from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 
 import polars as pl
+from cachetools import LRUCache
 from sqlalchemy import select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -176,7 +177,7 @@ class Archive:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._held: dict[str, tuple[Source, pl.DataFrame]] = {}
+        self._held = LRUCache[str, tuple[Source, pl.DataFrame]](MAX_CACHED_SOURCES)
         self._reading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def versions_of(self, source: Source | None) -> pl.DataFrame | None:
@@ -195,10 +196,7 @@ class Archive:
                 rows = None
             rows = await _read(connection, source.name, rows, source.snapshot_id)
         if rows is not None:
-            self._held.pop(source.name, None)
             self._held[source.name] = source, rows
-            if len(self._held) > MAX_CACHED_SOURCES:
-                del self._held[next(iter(self._held))]
         return rows
 
 

@@ -3,17 +3,15 @@
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from statistics import fmean
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from app.nfl.context import Weather
 from app.sources.fetch import SourceError
 
 Provider = Literal["nws", "open_meteo"]
 Precipitation = Literal["rain", "snow", "none"]
-Reply = TypeVar("Reply", bound=BaseModel)
-
 HOUR = timedelta(hours=1)
 GAME_LENGTH = timedelta(hours=3, minutes=15)
 MAX_REPLY_BYTES = 2_000_000
@@ -40,15 +38,6 @@ def game_hours(kickoff: datetime) -> list[datetime]:
     """The start of each hour in which the game is being played."""
     first = kickoff.replace(minute=0, second=0, microsecond=0)
     return [first + HOUR * number for number in range(-((first - kickoff - GAME_LENGTH) // HOUR))]
-
-
-def read_reply(shape: type[Reply], content: bytes | None, shown: str) -> Reply:
-    try:
-        return shape.model_validate_json(content or b"")
-    except ValidationError as error:
-        problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"])) or "the body"
-        raise SourceError(f"{shown} sent a misshapen reply: {where}: {problem['msg']}") from None
 
 
 def summarise(provider: Provider, issued_at: datetime | None, hours: Iterable[Hour], kickoff: datetime) -> Forecast:

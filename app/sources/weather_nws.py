@@ -13,7 +13,8 @@ from app import clock
 from app.nfl.venues import Venue
 from app.runtime import Runtime
 from app.sources.fetch import Download, SourceError, fetch, public_form
-from app.sources.weather_hours import MAX_REPLY_BYTES, Forecast, Hour, Precipitation, read_reply, summarise
+from app.sources.replies import read_reply
+from app.sources.weather_hours import MAX_REPLY_BYTES, Forecast, Hour, Precipitation, summarise
 
 HORIZON = timedelta(days=7)
 MAX_AGE = timedelta(hours=18)  # offices issue a forecast at least twice a day

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, NaiveDatetime, model_validator
 from app.nfl.venues import Venue
 from app.runtime import Runtime
 from app.sources.fetch import fetch, public_form
+from app.sources.replies import read_reply
 from app.sources.weather_hours import (
     HOUR,
     MAX_REPLY_BYTES,
@@ -15,7 +16,6 @@ from app.sources.weather_hours import (
     Hour,
     Precipitation,
     game_hours,
-    read_reply,
     summarise,
 )
 

@@ -65,7 +65,7 @@ async def test_checkpoints_read_their_sources_and_wait_when_one_fails(client, re
 
 @pytest.mark.parametrize(
     ("body", "said"),
-    [("<html>", "not the reply expected"), (MARKET | {"closed": True}, "is closed"), (MARKET, "add up to 15%")],
+    [("<html>", "misshapen"), (MARKET | {"closed": True}, "is closed"), (MARKET, "add up to 15%")],
 )
 async def test_a_market_that_cannot_be_right_is_a_fault(settings, source, body, said):
     source.always("/markets/slug/*", Reply(body=body))
