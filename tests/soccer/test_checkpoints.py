@@ -8,8 +8,11 @@ from pydantic import ValidationError
 
 from app.soccer.given import FinalScore
 from app.soccer.layers.dimension import Judgement
+from app.soccer.model.grid import GoalLine, Shape, Standing
+from app.soccer.reasoning.belief import Outlook
 from app.soccer.reasoning.learning import PRIORS, interval_scale, priors_after
 from app.soccer.reasoning.reflection import reflect
+from app.soccer.reasoning.scenarios import rehearsed
 from app.soccer.traces import AgentTrace, Band, ResultBands
 from tests.soccer.world import ODDS, bands, fixture, play, priced, reading
 
@@ -44,6 +47,16 @@ def test_the_pre_match_trace_takes_six_steps_and_checks_itself_before_the_last()
     assert 3 <= len(trace.scenarios) <= 5
     assert len(trace.bias_checks) == 4
     assert (trace.action, trace.priced) == ("WAIT", False)
+
+
+@pytest.mark.parametrize("supremacy", [-2.5, -0.3, 0, 0.8, 4])
+def test_the_ways_to_fail_add_up_to_the_favourite_not_winning(supremacy):
+    outlook, line = Outlook(Shape(low_score_link=-0.2), Standing()), GoalLine(supremacy, 0.1)
+    made = {each.kind: each for each in rehearsed(("Home", "Away"), outlook, line, 1)}
+    comeback = int(re.search(r"win only (\d+)%", made["behind_at_halftime"].description)[1]) / 100
+    failing = made["behind_at_halftime"].probability * (1 - comeback)
+    failing += sum(made[kind].probability for kind in ("lead_lost", "stalemate", "beaten_late"))
+    assert failing == pytest.approx(1 - max(outlook.chances(line)[::2]), abs=0.002)
 
 
 @pytest.mark.parametrize(

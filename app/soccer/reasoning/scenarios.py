@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from app.soccer.given import MatchStats, Scoreline
 from app.soccer.model.grid import MAX_GOALS, GoalLine, Standing, Triple, outcomes, score_grid
 from app.soccer.reasoning.belief import Outlook
@@ -33,20 +35,24 @@ def after_early_red(outlook: Outlook, line: GoalLine, side: int) -> Triple:
     return Outlook(outlook.shape, Standing(red_cards=(1 - side, side))).chances(line)
 
 
+def _paths(outlook: Outlook, line: GoalLine, side: int) -> dict[int, list[float]]:
+    """By the sign of the side's half-time lead: the chance of that and then a win, a draw or a defeat."""
+    own = 1 - 2 * side
+    first_half = score_grid(*(goals * outlook.shape.first_half for goals in line.goals))
+    paths = np.zeros((3, 3))
+    for lead in range(1 - MAX_GOALS // 2, MAX_GOALS // 2):
+        ends = Outlook(outlook.shape, Standing(45, lead)).chances(line)
+        paths[1 - np.sign(lead)] += outcomes(first_half, -lead)[1] * np.array(ends)
+    # The halves' grids lack the low-score term, so each result's paths are scaled to add up to its stated chance.
+    paths *= outlook.chances(line) / paths.sum(axis=0)
+    return dict(zip((1, 0, -1), paths[::own, ::own].tolist(), strict=True))
+
+
 def rehearsed(names: Sequence[str], outlook: Outlook, line: GoalLine, strictness: float) -> list[FailureScenario]:
     """`strictness` is the referee's rate of cards over the usual one."""
     side = int(line.supremacy < 0)
     team, rival, win = names[side], names[1 - side], 2 * side
-    first_half = score_grid(*(goals * outlook.shape.first_half for goals in line.goals))
-    paths = {}  # by the sign of the favourite's half-time lead: the chance of that, then a win, a draw or a defeat
-    for sign in (1, 0, -1):
-        paths[sign] = [0.0, 0.0, 0.0]
-        for size in range(1, MAX_GOALS // 2) if sign else (0,):
-            lead = sign * size * (1 - 2 * side)
-            ends = Outlook(outlook.shape, Standing(45, lead)).chances(line)[:: 1 - 2 * side]
-            paths[sign] = [
-                sum_ + outcomes(first_half, -lead)[1] * end for sum_, end in zip(paths[sign], ends, strict=True)
-            ]
+    paths = _paths(outlook, line, side)
     now, short = outlook.chances(line)[win], after_early_red(outlook, line, side)[win]
     behind = sum(paths[-1])
     made = {
