@@ -32,6 +32,7 @@ _SPELLINGS = {
     "Cape Verde": "Cabo Verde|Cape Verde Islands|CPV",
     "DR Congo": "Congo DR|Democratic Republic of the Congo|Democratic Republic of Congo|DRC|Zaire|COD",
     "Congo": "Republic of the Congo|Congo-Brazzaville",
+    "Central African Republic": "Central Africa",
     "China": "China PR|PR China|CHN",
     "Taiwan": "Chinese Taipei",
     "Republic of Ireland": "Ireland|Rep of Ireland|IRL",
