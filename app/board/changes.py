@@ -7,6 +7,7 @@ from app.board.schemas import ChangeFilters, ChangeQuery, ChangeStreamQuery
 from app.board.tables import changes
 from app.findings.annotations import served
 from app.findings.tables import findings
+from app.listing import matching
 from app.paging import Entry, Feed
 from app.runtime import Runtime
 
@@ -15,7 +16,7 @@ _SHOWN = ("change", "reason", "game_id", "scan_id", "reconstructed", "created_at
 
 
 async def read_changes(runtime: Runtime, filters: ChangeFilters, after: int, through: int, limit: int) -> list[Entry]:
-    matches = [changes.c[name].in_(values) for name in ChangeFilters.model_fields if (values := getattr(filters, name))]
+    matches = matching(changes, filters, ChangeFilters.model_fields)
     query = (
         select(changes.c.position, findings.c.head, findings.c.facet_id, *changes.c[_SHOWN])
         .join(findings, findings.c.position == changes.c.finding_position)

@@ -1,6 +1,6 @@
 from fastapi import APIRouter, Request, Response
 
-from app.collections import service
+from app.collections import questions, service
 from app.collections.schemas import (
     CatalogueEntry,
     Collection,
@@ -46,4 +46,4 @@ async def get_collection(request: Request, collection_id: str) -> Collection:
 @router.get("/questions", openapi_extra=documents(query=QuestionQuery))
 async def list_questions(request: Request) -> Page[OpenQuestion]:
     """The open questions of all collections, by priority and then newest first."""
-    return await service.list_questions(runtime_of(request), query_of(request, QuestionQuery))
+    return await questions.list_questions(runtime_of(request), query_of(request, QuestionQuery))

@@ -1,14 +1,14 @@
-"""Starting a collection, and reading collections and their questions back."""
+"""Starting a collection, and reading collections back."""
 
 import asyncio
 from collections.abc import Sequence
 from importlib import import_module
 from itertools import groupby
 from time import monotonic
-from typing import Any, get_args
-from uuid import UUID, uuid4
+from typing import Any
+from uuid import uuid4
 
-from sqlalchemy import BigInteger, Row, Subquery, cast, exists, func, insert, select, tuple_
+from sqlalchemy import Row, exists, insert, select
 
 from app import clock
 from app.collections.jobs import COLLECT, TOPIC
@@ -17,23 +17,17 @@ from app.collections.schemas import (
     Collection,
     CollectionSummary,
     Execution,
-    OpenQuestion,
     Plan,
-    Priority,
-    QuestionQuery,
     Questions,
 )
 from app.collections.tables import collections, questions, tasks
-from app.db.ledger import Cursor, position_of, read_head
 from app.errors import NotFound
 from app.jobs.queue import enqueue
+from app.listing import newest_first, uuid_or
 from app.paging import Page, Paged
 from app.runtime import Runtime
 
-_LAST_POSITION = 2**63 - 1
 _PROGRESS = (collections, tasks.c.task_id, tasks.c.completed_at)
-# Priority and then age as one number, which is what a cursor holds.
-_URGENCY = cast(questions.c.priority, BigInteger) * 2**48 + questions.c.position
 
 
 async def _load_metrics() -> None:
@@ -70,10 +64,7 @@ async def start(runtime: Runtime, plan: Plan) -> Collection:
 
 async def get_collection(runtime: Runtime, collection_id: str, wait_s: float = 0) -> Collection:
     missing = NotFound(f"There is no collection {collection_id[:100]!r}. GET /v1/collections lists them.")
-    try:
-        own = tasks.c.collection_id == str(UUID(collection_id))
-    except ValueError:
-        raise missing from None
+    own = tasks.c.collection_id == uuid_or(missing, collection_id)
     signals, deadline = runtime.signals, monotonic() + wait_s
     while (left_s := deadline - monotonic()) > 0 and not signals.draining:
         seen = signals.version(TOPIC)  # before reading, so that a commit during the read still wakes us
@@ -115,67 +106,10 @@ def _summary(rows: Sequence[Row[Any]]) -> CollectionSummary:
     )
 
 
-async def _place(runtime: Runtime, query: Paged) -> Cursor:
-    """These lists have positions of their own, in the ledger's epoch."""
-    head = (await read_head(runtime.pool)).at(_LAST_POSITION)
-    return head.at(position_of(query.cursor, head, field="cursor")) if query.cursor else head
-
-
 async def list_collections(runtime: Runtime, query: Paged) -> Page[CollectionSummary]:
-    place, position = await _place(runtime, query), collections.c.position
-    newest = select(position).where(position < place.position).order_by(position.desc()).limit(query.limit + 1)
-    statement = select(*_PROGRESS).join(tasks).where(position.in_(newest.correlate(None)))
+    ids = await newest_first(runtime, select(collections), collections.c.position, query, lambda row: row.id)
+    progress = select(*_PROGRESS).join(tasks).where(collections.c.id.in_(ids.items))
     async with runtime.engine.connect() as connection:
-        rows = await connection.execute(statement.order_by(position.desc(), tasks.c.number))
-    found = [list(own) for _, own in groupby(rows, lambda row: row.id)]
-    return Page(
-        items=[_summary(own) for own in found[: query.limit]],
-        next_cursor=place.at(found[query.limit - 1][0].position).encode() if len(found) > query.limit else None,
-    )
-
-
-def _open_questions(query: QuestionQuery) -> Subquery:
-    """A question is open until a later look at its subject, for at least the same metrics, replaces it.
-
-    Of several in the same words, as when many tasks meet one stale source, only the latest is kept.
-    """
-    later, wording = tasks.alias("later"), questions.c.body["question"].as_string()
-    is_replaced = exists().where(
-        later.c.subject_key == tasks.c.subject_key,
-        later.c.metrics.op("@>", is_comparison=True)(tasks.c.metrics),
-        tuple_(later.c.read_as_of, later.c.position) > tuple_(tasks.c.read_as_of, tasks.c.position),
-        (later.c.status != "failed") | (tasks.c.status == "failed"),
-    )
-    latest_first = (tasks.c.read_as_of.desc(), questions.c.position.desc())
-    recency = func.row_number().over(partition_by=wording, order_by=latest_first)
-    columns = (*questions.c["body", "priority", "type"], *tasks.c["collection_id", "number", "plan", "completed_at"])
-    statement = select(_URGENCY.label("urgency"), recency.label("recency"), *columns).join_from(questions, tasks)
-    for name, values in (("season", query.season), ("week", query.week)):
-        if values:
-            statement = statement.where(tasks.c.plan["subject"][name].as_integer().in_(values))
-    return statement.where(~is_replaced).subquery()
-
-
-async def list_questions(runtime: Runtime, query: QuestionQuery) -> Page[OpenQuestion]:
-    """The open questions of all collections, by priority and then newest first."""
-    place, asked = await _place(runtime, query), _open_questions(query)
-    statement = select(asked).where(asked.c.recency == 1, asked.c.urgency < place.position)
-    if query.priority:
-        statement = statement.where(asked.c.priority.in_([get_args(Priority).index(p) for p in query.priority]))
-    if query.type:
-        statement = statement.where(asked.c.type.in_(query.type))
-    async with runtime.engine.connect() as connection:
-        rows = (await connection.execute(statement.order_by(asked.c.urgency.desc()).limit(query.limit + 1))).all()
-    return Page(
-        items=[
-            OpenQuestion(
-                **row.body,
-                collection_id=row.collection_id,
-                source=f"data_{row.number}",
-                subject=row.plan["subject"],
-                generated_at=row.completed_at,
-            )
-            for row in rows[: query.limit]
-        ],
-        next_cursor=place.at(rows[query.limit - 1].urgency).encode() if len(rows) > query.limit else None,
-    )
+        rows = await connection.execute(progress.order_by(collections.c.position.desc(), tasks.c.number))
+    summaries = [_summary(list(own)) for _, own in groupby(rows, lambda row: row.id)]
+    return Page(items=summaries, next_cursor=ids.next_cursor)

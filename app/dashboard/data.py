@@ -9,8 +9,8 @@ from app import clock
 from app.agents.describe import describe
 from app.board.schemas import GameQuery
 from app.board.views import list_boards
+from app.collections.questions import list_questions
 from app.collections.schemas import QuestionQuery
-from app.collections.service import list_questions
 from app.dashboard.rendering import form_of, page_router, render, see_other
 from app.dashboard.syncs import running_sync
 from app.errors import InvalidInput

@@ -20,7 +20,7 @@ from app.dashboard.waiting import wait_for
 from app.findings.schemas import AgentName
 from app.findings.search import END
 from app.forecasts import store
-from app.forecasts.grades import gradings_of
+from app.forecasts.gradings import gradings_of
 from app.forecasts.jobs import defer_if_unfitted
 from app.forecasts.schemas import Forecast, ForecastVersion, Outcome
 from app.forecasts.scorecards import Grading

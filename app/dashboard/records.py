@@ -11,7 +11,7 @@ from app.dashboard.charts import Axis, Layer, Tone, chart, interval
 from app.dashboard.rendering import page_router, render, without_blanks
 from app.dashboard.words import label, percent
 from app.findings.schemas import AgentName
-from app.forecasts.grades import accuracy
+from app.forecasts.gradings import accuracy
 from app.forecasts.scorecards import AccuracyQuery, Calibration
 from app.grading.queries import RecordQuery, list_records
 from app.grading.schemas import FullRecord

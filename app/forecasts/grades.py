@@ -1,24 +1,19 @@
-"""Grades each game's earliest and last pregame forecast once it is over, and serves how accurate they have been."""
+"""Grades each game's earliest and last pregame forecast once it is over."""
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Sequence
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 from uuid import UUID
 
 import orjson
-from cachetools import LRUCache
-from pydantic import TypeAdapter
-from sqlalchemy import FromClause, Select, insert, select
-from sqlalchemy.dialects.postgresql import distinct_on
+from sqlalchemy import FromClause, select
 
 from app import clock
-from app.db.engine import hold_lock
-from app.db.signals import announce
 from app.forecasts import store
-from app.forecasts.scorecards import Accuracy, AccuracyQuery, Grading, Source, StatGrade, Version
-from app.forecasts.tables import forecasts, gradings
+from app.forecasts.gradings import Marked, add_gradings, body_of
+from app.forecasts.scorecards import Source, Version
+from app.forecasts.tables import forecasts
 from app.games.schedule import GAME_LENGTH, Game, schedule
 from app.lines.quotes import last_pregame_lines
 from app.runtime import Runtime
@@ -27,27 +22,7 @@ from app.sources.status import catalog, of_nfl_season
 if TYPE_CHECKING:
     from app.forecasts.settle import Finals
 
-TOPIC = "forecast grades"
-MAX_ANSWERS_HELD = 50
-_GRADES = TypeAdapter(list[StatGrade])
-_KEY = gradings.c["game_id", "source", "version"]
 Due = tuple[Game, Version, UUID]
-
-
-class Marked(NamedTuple):
-    game: Game
-    source: Source
-    version: Version
-    forecast_id: UUID | None
-    body: bytes
-
-
-def body_of(grades: list[StatGrade]) -> bytes:
-    return _GRADES.dump_json(grades, exclude_defaults=True)
-
-
-def _in_force(*columns: Any) -> Select[*tuple[Any, ...]]:
-    return select(*columns).ext(distinct_on(*_KEY)).order_by(*_KEY, gradings.c.id.desc())
 
 
 async def finals_for(runtime: Runtime, season: int) -> "Finals":
@@ -102,51 +77,3 @@ async def versions_due(runtime: Runtime, of: FromClause = forecasts) -> dict[tup
     for (game, source), ids in pregame.items():
         due[game.season, source] += [(game, "earliest", ids[0]), (game, "last", ids[-1])]
     return due
-
-
-async def add_gradings(runtime: Runtime, marked: Sequence[Marked]) -> int:
-    """Those that repeat the ones in force are left out."""
-    if not marked:
-        return 0
-    async with runtime.engine.begin() as connection:
-        await hold_lock(connection, TOPIC)
-        standing = set(await connection.execute(_in_force(*_KEY, gradings.c.forecast_id, gradings.c.fingerprint)))
-        rows = [
-            {"game_id": game.game_id, "season": game.season, "week": game.week, "source": source, "version": version}
-            | {"forecast_id": forecast_id, "fingerprint": fingerprint, "body": body, "created_at": clock.now()}
-            for game, source, version, forecast_id, body in marked
-            if (game.game_id, source, version, forecast_id, fingerprint := sha256(body).digest()) not in standing
-        ]
-        if rows:
-            await connection.execute(insert(gradings), rows)
-            await announce(connection, TOPIC)
-    runtime.signals.hear(TOPIC)
-    return len(rows)
-
-
-async def gradings_of(runtime: Runtime, game: Game) -> list[Grading]:
-    async with runtime.engine.connect() as connection:
-        rows = await connection.execute(_in_force(gradings).where(gradings.c.game_id == game.game_id))
-    return [Grading(**row._mapping, grades=_GRADES.validate_json(row.body)) for row in rows]
-
-
-def _answers(_: Runtime) -> LRUCache[tuple[int, AccuracyQuery], list[Accuracy]]:
-    return LRUCache(MAX_ANSWERS_HELD)
-
-
-async def accuracy(runtime: Runtime, query: AccuracyQuery) -> list[Accuracy]:
-    """One item for each source, period and stat. Answers are kept until a grade changes."""
-    from app.forecasts.accuracy import accuracy_of  # numpy
-
-    answers, key = runtime.part(_answers), (runtime.signals.version(TOPIC), query)
-    if key in answers and runtime.signals.listening:
-        return answers[key]
-    chosen = _in_force(*gradings.c["source", "season", "week", "body"]).where(gradings.c.version == query.version)
-    for name in ("season", "week", "game_id", "source"):
-        if values := getattr(query, name):
-            chosen = chosen.where(gradings.c[name].in_(values))
-    async with runtime.engine.connect() as connection:
-        rows = (await connection.execute(chosen)).all()
-    games = ((source, season, week, orjson.loads(body)) for source, season, week, body in rows)
-    found = answers[key] = await asyncio.to_thread(accuracy_of, games, query)
-    return found

@@ -11,7 +11,8 @@ import polars as pl
 from app import clock
 from app.errors import Conflict
 from app.forecasts.accuracy import accuracy_of
-from app.forecasts.grades import Marked, add_gradings, body_of, finals_for
+from app.forecasts.grades import finals_for
+from app.forecasts.gradings import Marked, add_gradings, body_of
 from app.forecasts.scorecards import Accuracy, AccuracyQuery
 from app.forecasts.service import project_games
 from app.forecasts.training import Memo

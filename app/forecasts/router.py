@@ -2,7 +2,7 @@ from uuid import UUID
 
 from fastapi import APIRouter, Request, Response
 
-from app.forecasts import grades, prices, service, store
+from app.forecasts import gradings, prices, service, store
 from app.forecasts.jobs import defer_if_unfitted
 from app.forecasts.prices import Price, PriceRequest
 from app.forecasts.schemas import Forecast
@@ -56,13 +56,13 @@ async def list_forecasts(request: Request, game_id: str) -> Response:
 async def list_forecast_grades(request: Request, game_id: str) -> Page[Grading]:
     """The earliest and the last pregame version, each beside what happened."""
     runtime = runtime_of(request)
-    return Page(items=await grades.gradings_of(runtime, await get_game(runtime, game_id)), next_cursor=None)
+    return Page(items=await gradings.gradings_of(runtime, await get_game(runtime, game_id)), next_cursor=None)
 
 
 @router.get("/forecasts/accuracy", openapi_extra=documents(query=AccuracyQuery))
 async def get_forecast_accuracy(request: Request) -> Page[Accuracy]:
     """Errors and calibration by stat, beside the market's and a plain average's."""
-    return Page(items=await grades.accuracy(runtime_of(request), query_of(request, AccuracyQuery)), next_cursor=None)
+    return Page(items=await gradings.accuracy(runtime_of(request), query_of(request, AccuracyQuery)), next_cursor=None)
 
 
 @router.get("/forecasts/{forecast_id}", response_model=Forecast)

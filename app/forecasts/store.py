@@ -11,7 +11,6 @@ from sqlalchemy.dialects.postgresql import distinct_on
 
 from app import clock
 from app.db.engine import hold_lock
-from app.db.ledger import position_of, read_head
 from app.db.signals import announce
 from app.errors import NotFound
 from app.forecasts.digests import TOPIC, digest_of
@@ -19,10 +18,10 @@ from app.forecasts.schemas import Forecast, Projection
 from app.forecasts.tables import forecasts
 from app.games.evidence import is_reconstructed
 from app.games.schedule import Game
-from app.paging import Batch, Entry, Paged
+from app.listing import stored_newest_first
+from app.paging import Batch, Paged
 from app.runtime import Runtime
 
-_LAST_POSITION = 2**63 - 1
 _SAYS = {*Projection.model_fields, "reconstructed", "gaps"}
 # A live version outranks any reconstruction.
 _CURRENT = (
@@ -87,15 +86,6 @@ async def by_id(runtime: Runtime, forecast_id: UUID) -> Stored:
 
 async def page(runtime: Runtime, game: Game, query: ForecastQuery) -> Batch:
     """Newest first."""
-    end = (await read_head(runtime.pool)).at(_LAST_POSITION)
-    before = position_of(query.cursor, end, field="cursor") if query.cursor else _LAST_POSITION
-    found = select(forecasts.c.position, forecasts.c.body).where(
-        forecasts.c.game_id == game.game_id,
-        forecasts.c.version.is_not(None) if query.official else forecasts.c.version.is_(None),
-        forecasts.c.position < before,
-    )
-    async with runtime.engine.connect() as connection:
-        rows = await connection.execute(found.order_by(forecasts.c.position.desc()).limit(query.limit + 1))
-    entries = [Entry(*row) for row in rows]
-    shown = entries[: query.limit]
-    return Batch(shown, end.at(shown[-1].position) if len(entries) > len(shown) else None)
+    kind = forecasts.c.version.is_not(None) if query.official else forecasts.c.version.is_(None)
+    own = select(forecasts.c.position, forecasts.c.body).where(forecasts.c.game_id == game.game_id, kind)
+    return await stored_newest_first(runtime, own, query)

@@ -1,14 +1,12 @@
 """Reading grades and records back."""
 
-from collections.abc import Iterable
 from typing import Annotated, get_args
 from uuid import UUID
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, Table, select
+from sqlalchemy import ColumnElement, select
 
 from app import clock
-from app.db.ledger import position_of, read_head
 from app.findings.schemas import AgentName, ImplicationName, ScopeName, TypeName
 from app.games.filters import GameFilters
 from app.grading import record_book
@@ -16,12 +14,12 @@ from app.grading.schemas import FullRecord, Grade, GradeSource, Result
 from app.grading.store import IS_CURRENT, sum_records
 from app.grading.tables import graded_games, grades
 from app.inputs import Moment, Name
+from app.listing import AnyRow, matching, newest_first
 from app.nfl.findings import Basis, RecordSource, Verdict
 from app.nfl.stats import Share
-from app.paging import MAX_LIMIT, AnyOf, Filters, Page, Paged, choice_of, page_of
+from app.paging import MAX_LIMIT, AnyOf, Page, Paged, choice_of, page_of
 from app.runtime import Runtime
 
-_LAST_ID = 2**62
 _OF_GAMES = ("game_id", "season", "week")
 _OF_CALLS = (*_OF_GAMES, "team", "player_id", "scope")
 _OF_RULES = ("agent", "type", "implication", "basis", "source")
@@ -52,18 +50,13 @@ class RecordQuery(CallFilters, Paged):
     limit: int = Field(MAX_LIMIT, ge=1, le=MAX_LIMIT)
 
 
-def _matching(table: Table, filters: Filters, names: Iterable[str]) -> list[ColumnElement[bool]]:
-    return [table.c[name].in_(values) for name in names if (values := getattr(filters, name))]
-
-
 def _of_calls(query: CallFilters) -> list[ColumnElement[bool]]:
     confident = [] if query.min_confidence is None else [grades.c.confidence >= query.min_confidence]
-    return _matching(grades, query, _OF_CALLS) + confident
+    return matching(grades, query, _OF_CALLS) + confident
 
 
 async def list_grades(runtime: Runtime, query: GradeQuery) -> Page[Grade]:
-    head = (await read_head(runtime.pool)).at(_LAST_ID)
-    matches = _of_calls(query) + _matching(grades, query, (*_OF_RULES, "result"))
+    matches = _of_calls(query) + matching(grades, query, (*_OF_RULES, "result"))
     if not query.revisions:
         matches.append(IS_CURRENT)
     if query.scan_id:
@@ -72,25 +65,18 @@ async def list_grades(runtime: Runtime, query: GradeQuery) -> Page[Grade]:
         matches.append(grades.c.created_at >= query.since)
     if query.until:
         matches.append(grades.c.created_at < query.until)
-    if query.cursor:
-        matches.append(grades.c.id < position_of(query.cursor, head, field="cursor"))
-    async with runtime.engine.connect() as connection:
-        found = await connection.execute(
-            select(grades).where(*matches).order_by(grades.c.id.desc()).limit(query.limit + 1)
-        )
-    rows, now = found.mappings().all(), clock.now()
-    items = [
-        Grade(**row, provisional=now < row["final_at"], reconstructed=row["source"] != "live")
-        for row in rows[: query.limit]
-    ]
-    return Page(items=items, next_cursor=head.at(items[-1].id).encode() if len(rows) > query.limit else None)
+    return await newest_first(runtime, select(grades).where(*matches), grades.c.id, query, _served)
+
+
+def _served(row: AnyRow) -> Grade:
+    return Grade(**row._mapping, provisional=clock.now() < row.final_at, reconstructed=row.source != "live")
 
 
 async def list_records(runtime: Runtime, query: RecordQuery) -> Page[FullRecord]:
     """The install's own records, or the shipped ones until it has any. A filter on calls sums just those calls."""
     if of_calls := _of_calls(query):
         async with runtime.engine.connect() as connection:
-            found = await sum_records(connection, of_calls, _matching(graded_games, query, _OF_GAMES))
+            found = await sum_records(connection, of_calls, matching(graded_games, query, _OF_GAMES))
     else:
         found = await record_book.stored(runtime)
         if "shipped" in query.source or not found:

@@ -3,18 +3,16 @@
 import asyncio
 import zlib
 from datetime import date
-from uuid import UUID
 
 from sqlalchemy import insert, select, text
 
-from app.db.ledger import position_of, read_head
 from app.errors import NotFound
 from app.hockey.schemas import GradedCall, Ranking, RunSummary
 from app.hockey.tables import calls, runs
+from app.listing import matching, newest_first, uuid_or
 from app.paging import AnyOf, Page, Paged
 from app.runtime import Runtime
 
-_LAST_POSITION = 2**63 - 1
 _CALL_FIELDS = ("player_id", "action", "team", "expected_points", "expected_low", "expected_high")
 _ADD_CALLS = text("""
     insert into hockey_calls
@@ -45,10 +43,7 @@ async def store_run(runtime: Runtime, ranking: Ranking, body: bytes) -> int:
 
 async def read_run(runtime: Runtime, run_id: str) -> bytes:
     missing = NotFound(f"There is no hockey run {run_id[:100]!r}. GET /v1/hockey/breakouts lists them.")
-    try:
-        known = str(UUID(run_id))
-    except ValueError:
-        raise missing from None
+    known = uuid_or(missing, run_id)
     async with runtime.engine.connect() as connection:
         if (body := await connection.scalar(select(runs.c.body).where(runs.c.id == known))) is None:
             raise missing
@@ -57,14 +52,8 @@ async def read_run(runtime: Runtime, run_id: str) -> bytes:
 
 async def list_runs(runtime: Runtime, query: RunQuery) -> Page[RunSummary]:
     """Newest first."""
-    head = (await read_head(runtime.pool)).at(_LAST_POSITION)  # runs have their own positions, in the ledger's epoch
-    before = position_of(query.cursor, head, field="cursor") if query.cursor else _LAST_POSITION
-    chosen = [runs.c.position < before, *([runs.c.as_of.in_(query.as_of)] if query.as_of else [])]
-    statement = select(runs.c.position, runs.c.summary).where(*chosen).order_by(runs.c.position.desc())
-    async with runtime.engine.connect() as connection:
-        rows = (await connection.execute(statement.limit(query.limit + 1))).all()
-    cursor = head.at(rows[-2].position).encode() if len(rows) > query.limit else None
-    return Page(items=[RunSummary(**row.summary) for row in rows[: query.limit]], next_cursor=cursor)
+    chosen = select(runs.c.position, runs.c.summary).where(*matching(runs, query, ["as_of"]))
+    return await newest_first(runtime, chosen, runs.c.position, query, lambda row: RunSummary(**row.summary))
 
 
 async def run_grades(runtime: Runtime, run_id: str) -> Page[GradedCall]:

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import uuid4
 
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
@@ -10,19 +10,18 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app import clock
 from app.db.engine import driver_of
-from app.db.ledger import position_of, read_head
 from app.db.signals import announce
 from app.errors import NotFound
 from app.jobs import tickets
 from app.jobs.kinds import Schedule
 from app.jobs.schemas import JobQuery, JobRecord, JobStatus
 from app.jobs.tables import NOT_STARTED, jobs
+from app.listing import matching, newest_first, uuid_or
 from app.paging import Page
 from app.runtime import Runtime
 
 TOPIC = "jobs"  # announced when a job is enqueued, put back or ended
 KEEP_FINISHED = timedelta(days=14)
-_LAST_POSITION = 2**63 - 1
 
 
 async def enqueue(
@@ -70,10 +69,7 @@ async def enqueue(
 
 async def get_job(runtime: Runtime, job_id: str) -> JobRecord:
     missing = NotFound(f"There is no job {job_id[:100]!r}. Finished jobs are kept for {KEEP_FINISHED.days} days.")
-    try:
-        known = str(UUID(job_id))
-    except ValueError:
-        raise missing from None
+    known = uuid_or(missing, job_id)
     async with runtime.engine.connect() as connection:
         row = (await connection.execute(select(jobs).where(jobs.c.id == known))).mappings().first()
     if row is None:
@@ -83,19 +79,8 @@ async def get_job(runtime: Runtime, job_id: str) -> JobRecord:
 
 async def list_jobs(runtime: Runtime, query: JobQuery) -> Page[JobRecord]:
     """Newest first."""
-    head = (await read_head(runtime.pool)).at(_LAST_POSITION)  # jobs have their own positions, in the ledger's epoch
-    statement = select(jobs).order_by(jobs.c.position.desc()).limit(query.limit + 1)
-    if query.cursor:
-        statement = statement.where(jobs.c.position < position_of(query.cursor, head, field="cursor"))
-    for column, values in ((jobs.c.status, query.status), (jobs.c.name, query.name)):
-        if values:
-            statement = statement.where(column.in_(values))
-    async with runtime.engine.connect() as connection:
-        rows = (await connection.execute(statement)).mappings().all()
-    return Page(
-        items=[JobRecord.model_validate(row) for row in rows[: query.limit]],
-        next_cursor=head.at(rows[query.limit - 1]["position"]).encode() if len(rows) > query.limit else None,
-    )
+    chosen = select(jobs).where(*matching(jobs, query, ("status", "name")))
+    return await newest_first(runtime, chosen, jobs.c.position, query, lambda row: JobRecord(**row._mapping))
 
 
 async def prune(runtime: Runtime) -> None:

@@ -4,46 +4,33 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, RowMapping, func, or_, select
 
-from app.db.ledger import position_of, read_head
 from app.games.schedule import Schedule, schedule
 from app.lines.quotes import over_probability
 from app.lines.schemas import LinePage, LineQuery, MarketLine
 from app.lines.stats import SUBJECT_OF
 from app.lines.tables import lines
+from app.listing import matching, newest_first
 from app.nfl.implications import MARKET_OF
 from app.runtime import Runtime
-
-_LAST_ID = 2**63 - 1
 
 
 async def list_lines(runtime: Runtime, query: LineQuery) -> LinePage:
     """Newest first."""
     known = await runtime.part(schedule).get()
-    head = (await read_head(runtime.pool)).at(_LAST_ID)  # lines have their own positions, in the ledger's epoch
-    statement = select(lines).where(*_conditions(query, known)).order_by(lines.c.id.desc()).limit(query.limit + 1)
-    if query.cursor:
-        statement = statement.where(lines.c.id < position_of(query.cursor, head, field="cursor"))
-    async with runtime.engine.connect() as connection:
-        rows = (await connection.execute(statement)).mappings().all()
-    return LinePage(
-        items=[_served(row, known) for row in rows[: query.limit]],
-        next_cursor=head.at(rows[query.limit - 1]["id"]).encode() if len(rows) > query.limit else None,
-    )
+    chosen = select(lines).where(*_conditions(query, known))
+    page = await newest_first(runtime, chosen, lines.c.id, query, lambda row: _served(row._mapping, known))
+    return LinePage(**dict(page))
 
 
 def _conditions(query: LineQuery, known: Schedule) -> list[ColumnElement[bool]]:
     choices: list[tuple[ColumnElement[Any], Any]] = [
-        (lines.c.game_id, query.game_id),
-        (lines.c.season, query.season),
-        (lines.c.week, query.week),
         (lines.c.subject, query.player_id),
-        (lines.c.stat, query.stat),
         (lines.c.stat, [MARKET_OF[name].stat for name in query.implication]),
         (lines.c.stat, [stat for stat, scope in SUBJECT_OF.items() if scope in query.scope]),
         (func.lower(lines.c.book), [func.lower(book) for book in query.book]),
-        (lines.c.source, query.source),
     ]
-    conditions: list[ColumnElement[bool]] = [column.in_(values) for column, values in choices if values]
+    conditions = matching(lines, query, ("game_id", "season", "week", "stat", "source"))
+    conditions += [column.in_(values) for column, values in choices if values]
     if query.season or query.week or query.team:  # so that the index on games serves these too
         game_ids = [
             game.game_id

@@ -3,28 +3,21 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
-from hashlib import sha256
-from typing import Any
 
 import orjson
-from sqlalchemy import Row, Select, insert, select
-from sqlalchemy.dialects.postgresql import distinct_on
+from sqlalchemy import select
 
-from app import clock
-from app.db.engine import hold_lock
+from app.forecasts.grade_book import GradeBook
 from app.forecasts.grades import Due, finals_for, versions_due
 from app.forecasts.scorecards import Source
+from app.listing import AnyRow
 from app.reports import store
 from app.reports.schemas import Postgame, ReportAccuracy, ReportAccuracyQuery
 from app.reports.tables import gradings, reports
 from app.runtime import Runtime
 from app.sources.status import catalog, of_nfl_season
 
-_KEY = gradings.c["game_id", "author", "source", "version"]
-
-
-def _in_force(*columns: Any) -> Select[*tuple[Any, ...]]:
-    return select(*columns).ext(distinct_on(*_KEY)).order_by(*_KEY, gradings.c.id.desc())
+_BOOK = GradeBook(gradings, ("game_id", "author", "source", "version"), "report grades")
 
 
 def _graded(_: Runtime) -> dict[tuple[str, int, Source], object]:
@@ -56,34 +49,21 @@ async def _grade(runtime: Runtime, season: int, source: Source, due: Sequence[Du
         report = await store.by_id(runtime, report_id)
         made = postgame(finals, game, report, await store.packet_by_id(runtime, report.packet_id), source, version)
         body = made.model_dump_json(exclude_defaults=True).encode()
-        row = {column.name: getattr(made, column.name) for column in _KEY} | {"fingerprint": sha256(body).digest()}
-        rows.append((tuple(row.values()), row | {"season": season, "week": game.week, "body": body}))
-    async with runtime.engine.begin() as connection:
-        await hold_lock(connection, "report grades")
-        standing = set(await connection.execute(_in_force(*_KEY, gradings.c.fingerprint)))
-        if new := [row | {"created_at": clock.now()} for identity, row in rows if identity not in standing]:
-            await connection.execute(insert(gradings), new)
-    return len(new)
+        rows.append(made.model_dump(include=set(_BOOK.key)) | {"season": season, "week": game.week, "body": body})
+    return await _BOOK.add(runtime, rows)
 
 
 async def postgames_of(runtime: Runtime, game_id: str) -> list[Postgame]:
-    async with runtime.engine.connect() as connection:
-        bodies = await connection.scalars(_in_force(gradings.c.body).where(gradings.c.game_id == game_id))
-    return [Postgame.model_validate_json(body) for body in bodies]
+    return [Postgame.model_validate_json(row.body) for row in await _BOOK.of_game(runtime, game_id)]
 
 
 async def accuracy(runtime: Runtime, query: ReportAccuracyQuery) -> list[ReportAccuracy]:
     """One item for each author, source, period and stat."""
-    chosen = _in_force(gradings).where(gradings.c.version == query.version)
-    for name in ("season", "week", "game_id", "source", "author"):
-        if values := getattr(query, name):
-            chosen = chosen.where(gradings.c[name].in_(values))
-    async with runtime.engine.connect() as connection:
-        rows = (await connection.execute(chosen)).all()
+    rows = await _BOOK.chosen_by(runtime, query)
     return await asyncio.to_thread(_side_by_side, rows, query) if rows else []
 
 
-def _side_by_side(rows: Sequence[Row[Any]], query: ReportAccuracyQuery) -> list[ReportAccuracy]:
+def _side_by_side(rows: Sequence[AnyRow], query: ReportAccuracyQuery) -> list[ReportAccuracy]:
     from app.forecasts.accuracy import Graded, accuracy_of  # numpy
 
     by_author: defaultdict[str, tuple[list[Graded], list[Graded]]] = defaultdict(lambda: ([], []))

@@ -3,45 +3,36 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
-from types import SimpleNamespace as Fields
-from typing import cast
 
-from app.forecasts.schemas import GAME, Projection
+from app.forecasts.schemas import GAME
 from app.forecasts.scorecards import Source, StatGrade, Version
-from app.forecasts.settle import Finals
+from app.forecasts.settle import Finals, winner_grade
 from app.games.schedule import Game
 from app.grading.settle import result_of
 from app.nfl.implications import MARKET_OF, SIDE_OF
-from app.reports.draft import Estimate, Figures, Key
+from app.reports.draft import Figures, Key
 from app.reports.packet import Packet
 from app.reports.schemas import LeanGrade, Postgame, Report
 from app.reports.wording import amount, figure_name
 
 
-def _graded(finals: Finals, game: Game, estimates: Mapping[Key, Estimate], home_win: float) -> list[StatGrade]:
-    """Gives grading as much of a projection as it reads with no lines: a report states no chance at a line."""
-    stated = {
-        key: Fields(mean=e.point, median=e.point, p10=e.low, p90=e.high, baseline=getattr(e, "baseline", None))
-        for key, e in estimates.items()
-    }
-    outcome = Fields(home_win=home_win, tie=0, without_lines=Fields(margin=None, total=None, home_win=None))
-    return finals.grade(game, cast(Projection, Fields(distributions=lambda: stated, game=outcome, market=None)), {})
-
-
 def _grades(finals: Finals, game: Game, figures: Figures | None) -> list[StatGrade]:
     if not (figures and figures.score):
         return []
-    return _graded(finals, game, figures.estimates(*game.teams), figures.score.home_win)
+    grades = [winner_grade(game, figures.score.home_win)]
+    for key, each in figures.estimates(*game.teams).items():
+        grades.append(grade := finals.result(game, *key))
+        grade.mean, grade.median, grade.p10, grade.p90 = each.point, each.point, each.low, each.high
+        grade.baseline = getattr(each, "baseline", None)
+    return grades
 
 
 def _leans(finals: Finals, game: Game, report: Report) -> Iterator[LeanGrade]:
-    keys = [(lean.subject or GAME, MARKET_OF[lean.implication].stat) for lean in report.leans]
-    asked = dict.fromkeys(keys, Estimate(point=0, low=0, high=0))  # only their final stats are read
-    actuals = {(grade.subject, grade.stat): grade.actual for grade in _graded(finals, game, asked, 0.5)}
-    for lean, key in zip(report.leans, keys, strict=True):
-        line, actual = lean.line, actuals[key]
+    for lean in report.leans:
+        subject, line = lean.subject or GAME, lean.line
+        actual = finals.result(game, subject, MARKET_OF[lean.implication].stat).actual
         result = "ungraded" if line is None or actual is None else result_of(SIDE_OF[lean.implication], actual, line)
-        yield LeanGrade(implication=lean.implication, subject=key[0], line=line, actual=actual, result=result)
+        yield LeanGrade(implication=lean.implication, subject=subject, line=line, actual=actual, result=result)
 
 
 def postgame(finals: Finals, game: Game, report: Report, packet: Packet, source: Source, version: Version) -> Postgame:

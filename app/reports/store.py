@@ -2,18 +2,16 @@
 
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, desc, insert, select
+from sqlalchemy import ColumnElement, insert, select
 
-from app.db.ledger import position_of, read_head
 from app.errors import NotFound
 from app.games.schedule import Game
-from app.paging import Batch, Entry
+from app.listing import stored_newest_first
+from app.paging import Batch
 from app.reports.packet import Packet
 from app.reports.schemas import Report, ReportQuery, ReportSummary
 from app.reports.tables import packets, reports
 from app.runtime import Runtime
-
-_LAST_VERSION = 2**31 - 1
 
 
 async def add_packet(runtime: Runtime, packet: Packet) -> None:
@@ -71,9 +69,5 @@ async def summaries(runtime: Runtime, game_id: str | None = None, *, limit: int)
 
 async def page(runtime: Runtime, game: Game, query: ReportQuery) -> Batch:
     """Newest first. A cursor holds a version."""
-    head = (await read_head(runtime.pool)).at(_LAST_VERSION)
-    below = position_of(query.cursor, head, field="cursor") if query.cursor else _LAST_VERSION
-    older = select(*reports.c["version", "body"]).where(reports.c.game_id == game.game_id, reports.c.version < below)
-    async with runtime.engine.connect() as connection:
-        entries = [Entry(*row) for row in await connection.execute(older.order_by(desc("version")).limit(query.limit))]
-    return Batch(entries, head.at(entries[-1].position) if entries and entries[-1].position > 1 else None)
+    own = select(reports.c.version, reports.c.body).where(reports.c.game_id == game.game_id)
+    return await stored_newest_first(runtime, own, query)
