@@ -1,107 +1,120 @@
-"""Finds the scans or findings that match some filters, in order of position, at a cost that history does not raise."""
+"""Finds the scans or findings that match some filters, in order of position, at a cost that history does not raise.
 
-from typing import Any, Literal
+There are two ways. Walking the rows is quick when matches lie close together, and looking up each matching facet is
+quick when those are few. Neither is known beforehand, so they take turns on a growing budget until one finishes.
+"""
+
+from typing import NamedTuple
 
 import asyncpg
 
+from app.agents.registry import AGENTS
 from app.db.ledger import read_head
+from app.findings import statements
 from app.findings.schemas import ScanFilters
+from app.findings.statements import Statement, Table
 
 END = 2**62
-RECENT_POSITIONS_PER_ROW = 20
+# A budget counts rows walked or facets looked up, which cost about the same.
+FIRST_BUDGET_PER_ROW = 3
+LEAST_BUDGET = 200
+MOST_GROWTH = 8
+FINDINGS_PER_SCAN = 20
 _COLUMNS = {"findings": "position, head, facet_id", "scans": "position, summary, finding_count"}
-_ON_FACET = {
-    "game_id": "f.game_id = any({})",
-    "player_id": "f.player_id = any({})",
-    "season": "f.season = any({})",
-    "week": "f.week = any({})",
-    "origin": "f.origin = any({})",
-    "team": "f.teams && {}",
-    "agent": "f.agent = any({})",
-    "type": "f.type = any({})",
-    "scope": "f.scope = any({})",
-    "implication": "f.implications && {}",
-    "min_confidence": "f.confidence >= {}",
-}
-_ON_ROW = {"since": "created_at >= {}", "until": "created_at < {}"}
-_SPAN = """select min(after), max(through) from spans
-    where latest >= coalesce($1, '-infinity'::timestamptz) and earliest < coalesce($2, 'infinity'::timestamptz)"""
-# Filters that give a short list of positions outright.
-_POSITIONS = {
-    "scan_id": "select generate_series(position + 1, position + finding_count) from scans where id = any({})",
-    "current": "select unnest(positions) from boards where {}",
-}
+_OF_A_GAME = frozenset(("season", "week", "origin", "team"))  # a finding passes these only if its scan does
+_AGENT_OF = {rule.type: agent.name for agent in AGENTS.values() for rule in agent.rules}
+
+
+class Stretch(NamedTuple):
+    after: int
+    through: int
 
 
 class Search:
-    """Only constants reach the SQL text. Every value is a parameter, after $1 and $2 (bounds) and $3 (limit)."""
+    def __init__(self, table: Table, filters: ScanFilters, *, oldest_first: bool, columns: str | None = None) -> None:
+        given = {name: value for name, value in filters if value is not False and value not in (None, ())}
+        on_facet, order = given.keys() & statements.ON_FACET.keys(), "asc" if oldest_first else "desc"
+        columns = columns or _COLUMNS[table]
+        self._oldest_first, self._times = oldest_first, (filters.since, filters.until)
+        self._positions_per_row = FINDINGS_PER_SCAN if table == "scans" else 1
+        self._may_be_common = len(on_facet) == 1 and on_facet.isdisjoint(("game_id", "player_id", "type"))
+        self._walk = statements.walk(table, columns, given, order)
+        self._walk_among = statements.walk(table, columns, given, order, among=True)
+        self._facets = statements.matching_facets(table, given)
+        self._by_facet = statements.by_facet(table, columns, given, order)
 
-    def __init__(self, table: Literal["findings", "scans"], filters: ScanFilters, *, oldest_first: bool) -> None:
-        self._table, self._oldest_first = table, oldest_first
-        self._order = "asc" if oldest_first else "desc"
-        self._values: list[Any] = []
-        given = {
-            name: value for name, value in filters.__dict__.items() if value is not False and value not in (None, ())
-        }
-        listed = [f"position = any(array({sql}))" for sql in self._bind(_POSITIONS, given)]
-        self._is_listed, self._times = bool(listed), (filters.since, filters.until)
-        self._has_few_facets = "game_id" in given or "player_id" in given
-        on_row = ["position > $1 and position <= $2", *self._bind(_ON_ROW, given), *listed]
-        if given.keys() & _ON_FACET.keys() == {"agent"} and len(given["agent"]) == 1:
-            on_row += self._bind({"agent": "agent = {}"}, {"agent": given.pop("agent")[0]})  # it has its own index
-        self._on_row = " and ".join(on_row)
-        self._on_facet = " and ".join(self._bind(_ON_FACET, given))
-
-    def _bind(self, templates: dict[str, str], given: dict[str, Any]) -> list[str]:
-        conditions = []
-        for name, template in templates.items():
-            if name in given:
-                self._values.append(given[name])
-                conditions.append(template.format(f"${len(self._values) + 3}"))
-        return conditions
+        self._outright = self._walk if not on_facet or given.keys() & statements.LISTED.keys() else None
+        self._agents_rows: Statement | None = None
+        if len(agents := set(given.get("agent") or map(_AGENT_OF.__getitem__, given.get("type", ())))) == 1:
+            (agent,) = agents
+            self._agents_rows = statements.by_agent("position", agent, {}, order)
+            if on_facet == {"agent"} and not self._outright:
+                self._outright = statements.by_agent(columns, agent, given, order)
+        self._scans: Search | None = None
+        if table == "findings" and (of_a_game := {name: given[name] for name in on_facet & _OF_A_GAME}):
+            games = ScanFilters.model_construct(**of_a_game)
+            self._scans = Search("scans", games, oldest_first=oldest_first, columns="position, finding_count")
 
     async def fetch(self, pool: asyncpg.Pool, after: int, through: int, limit: int) -> list[asyncpg.Record]:
-        """Walking the table is quickest when matches are close by. Otherwise go by facet, and never walk far."""
+        """The first rows that match, of those after one position and up to another."""
         if any(self._times):
-            first, last = (await pool.fetch(_SPAN, *self._times))[0]
+            first, last = (await pool.fetch(statements.SPAN, *self._times))[0]
             after, through = max(after, first or 0), min(through, last or 0)
-        if not self._on_facet or self._is_listed:
-            return await pool.fetch(self._walk(), after, through, limit, *self._values)
-        if through == END:
+        if self._outright:
+            return await _run(pool, self._outright, after, through, limit)
+        if through == END:  # every statement must see the same history
             through = (await read_head(pool)).position
-        reach = limit * RECENT_POSITIONS_PER_ROW
-        if through - after <= reach:
-            return await pool.fetch(self._walk(), after, through, limit, *self._values)
-        if not self._has_few_facets:
-            near = (after, after + reach) if self._oldest_first else (through - reach, through)
-            if len(rows := await pool.fetch(self._walk(), *near, limit, *self._values)) == limit:
-                return rows
-        return await pool.fetch(self._by_facet(), after, through, limit, *self._values)
 
-    def _walk(self) -> str:
-        # A scalar subquery, so that the planner cannot turn it into a join that reads every facet.
-        facet = f"and (select {self._on_facet} from facets f where f.id = facet_id)" if self._on_facet else ""
-        return f"""select {_COLUMNS[self._table]} from {self._table}
-            where {self._on_row} {facet} order by position {self._order} limit $3"""
+        left, rows = Stretch(after, through), list[asyncpg.Record]()
+        budget, spent = max(limit * FIRST_BUDGET_PER_ROW, LEAST_BUDGET), 0
+        while (wanted := limit - len(rows)) and left.after < left.through:
+            if left.through - left.after <= budget * self._positions_per_row:
+                return rows + await _run(pool, self._walk, *left, wanted)
+            if spent or not self._may_be_common:
+                ((facets,),) = await _run(pool, self._facets, budget + 1)
+                if len(facets) <= budget:
+                    return rows + await _run(pool, self._by_facet, *left, wanted, facets) if facets else rows
+            found, left = await self._walk_on(pool, left, wanted, budget)
+            rows, spent = rows + found, spent + budget
+            # Half as much again as the rest should take, to judge by the matches so far.
+            needed = 3 * spent * (limit - len(rows)) // (2 * len(rows)) if rows else END
+            budget = max(min(needed, budget * MOST_GROWTH), budget)
+        return rows
 
-    def _by_facet(self) -> str:
-        """A page of n rows lies within the n facets whose own first rows come first.
+    async def _walk_on(
+        self, pool: asyncpg.Pool, left: Stretch, wanted: int, budget: int
+    ) -> tuple[list[asyncpg.Record], Stretch]:
+        """The matches among the next rows that could match, and what is left beyond those rows."""
+        if self._scans:
+            positions, edge = await self._in_scans(pool, self._scans, left, budget // FINDINGS_PER_SCAN + 1)
+        elif self._agents_rows:
+            positions = [row[0] for row in await _run(pool, self._agents_rows, *left, budget)]
+            edge = positions[-1] if len(positions) == budget else None
+        else:
+            width = budget * self._positions_per_row
+            near, beyond = self._split(left, left.after + width if self._oldest_first else left.through - width + 1)
+            return await _run(pool, self._walk, *near, wanted), beyond
+        rows = await _run(pool, self._walk_among, *left, wanted, positions) if positions else []
+        return rows, Stretch(0, 0) if edge is None else self._split(left, edge)[1]
 
-        An equal share from each of those shows how far back the page can reach, so that none is read past there.
-        """
-        own = f"select position from {self._table} where facet_id = f.id and {self._on_row}"
-        order, within, far_end = f"order by 1 {self._order}", *(("<=", "$2") if self._oldest_first else (">=", "$1"))
-        return f"""
-            with leaders as (
-                select first.position, f.id from facets f, lateral ({own} {order} limit 1) first
-                where f.kind = '{self._table}' and {self._on_facet} {order} limit $3
-            ), reach as (
-                select own.position from leaders f,
-                lateral ({own} {order} limit (select ($3::bigint - 1) / greatest(count(*), 1) + 1 from leaders)) own
-                {order} offset $3 - 1 limit 1
-            )
-            select {_COLUMNS[self._table]} from {self._table} where position = any(array(
-                select own.position from leaders f,
-                lateral ({own} and position {within} coalesce((table reach), {far_end}) {order} limit $3) own
-                {order} limit $3
-            )) {order}"""
+    async def _in_scans(
+        self, pool: asyncpg.Pool, search: "Search", left: Stretch, count: int
+    ) -> tuple[list[int], int | None]:
+        """The positions of the next scans' findings, and the last that those scans take up unless no more follow."""
+        straddling = (await pool.fetch(statements.SCAN_AT, left.after))[0][0] if left.after else 0
+        scans = await search.fetch(pool, max(straddling - 1, 0), left.through, count)
+        positions = [position for at, size in scans for position in range(at + 1, at + size + 1)]
+        if len(scans) < count:
+            return positions, None
+        at, size = scans[-1]
+        return positions, at + size if self._oldest_first else at
+
+    def _split(self, stretch: Stretch, edge: int) -> tuple[Stretch, Stretch]:
+        """The part up to and including a position, in the order of the search, and the part beyond."""
+        if self._oldest_first:
+            return Stretch(stretch.after, edge), Stretch(edge, stretch.through)
+        return Stretch(edge - 1, stretch.through), Stretch(stretch.after, edge - 1)
+
+
+async def _run(pool: asyncpg.Pool, statement: Statement, *values: object) -> list[asyncpg.Record]:
+    return await pool.fetch(statement.sql, *values, *statement.values)

@@ -74,6 +74,11 @@ def follow_findings(runtime: Runtime, query: FeedQuery | StreamQuery, after: str
 async def all_findings(runtime: Runtime, filters: FindingFilters, through: int) -> AsyncIterator[Sequence[Entry]]:
     """Newest first, a page at a time. No connection is held while a slow reader catches up."""
     search = Search("findings", filters, oldest_first=False)
-    while rows := await search.fetch(runtime.pool, 0, through, MAX_LIMIT):
-        yield await _served_for(runtime, filters, rows)
-        through = rows[-1][0] - 1
+    ahead = runtime.spawn(search.fetch(runtime.pool, 0, through, MAX_LIMIT))
+    try:
+        while rows := await ahead:
+            # The database finds the next page while this one is written.
+            ahead = runtime.spawn(search.fetch(runtime.pool, 0, rows[-1][0] - 1, MAX_LIMIT))
+            yield await _served_for(runtime, filters, rows)
+    finally:
+        ahead.cancel()

@@ -4,7 +4,20 @@ Rows hold their JSON ready to serve. What they can be filtered by, and a finding
 row for each distinct combination, so a write updates few indexes and a search stays quick as games are scanned again.
 """
 
-from sqlalchemy import ARRAY, BigInteger, Column, Double, Index, Integer, LargeBinary, SmallInteger, Table, Text, Uuid
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    SmallInteger,
+    Table,
+    Text,
+    Uuid,
+    text,
+)
 
 from app.db.base import Timestamp, metadata
 
@@ -13,7 +26,7 @@ facets = Table(
     metadata,
     Column("id", BigInteger, primary_key=True, autoincrement=False),  # a hash of the other columns
     Column("kind", Text, nullable=False),  # the table that it describes
-    Column("game_id", Text, index=True),
+    Column("game_id", Text),
     Column("season", SmallInteger),
     Column("week", SmallInteger),
     Column("origin", Text, nullable=False),
@@ -21,11 +34,22 @@ facets = Table(
     Column("agent", Text),
     Column("type", Text),
     Column("scope", Text),
-    Column("player_id", Text, index=True),
+    Column("player_id", Text),
     Column("confidence", Double),
     Column("rule_version", Text),
     Column("implied", Text),  # its implications as JSON
     Column("implications", ARRAY(Text)),  # their names
+    # It answers any combination of filters. Every search reads the entries not yet merged in, so those are kept few.
+    Index(
+        "facets_search_idx",
+        *(text(f"(ARRAY[{name}])") for name in ("kind", "game_id", "player_id", "season", "week", "origin")),
+        "teams",
+        *(text(f"(ARRAY[{name}])") for name in ("agent", "type", "scope")),
+        "implications",
+        text("(ARRAY[ceil(confidence * 20::double precision)::integer])"),
+        postgresql_using="gin",
+        postgresql_with={"gin_pending_list_limit": 64},
+    ),
 )
 
 scans = Table(

@@ -1,77 +1,155 @@
+"""Searches against one plain SQL query, on histories of several shapes."""
+
 import asyncio
 import json
 import random
+import re
 from collections import Counter
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from app import clock
+from app.agents.lineup import Lineup
+from app.findings import search as searching
 from app.findings.annotations import served
-from app.findings.schemas import FindingFilters
+from app.findings.schemas import FindingFilters, ScanFilters
 from app.findings.search import END, Search
 from app.findings.tables import SPAN_POSITIONS
+from app.scans.agent_settings import read_in_force
+from app.scans.assemble import new_id
+from app.scans.rows import write_scans
 from app.scans.schemas import ScanRequest
-from app.scans.service import scan
-from tests.calls import example
+from app.scans.service import rows_for
+from tests.calls import WINDY, example
 
-PLAIN = ("agent", "type", "scope", "team", "player_id", "game_id", "scan_id", "season", "week", "origin")
+OF_A_SCAN = ("team", "game_id", "season", "week", "origin", "since", "until")
+OF_A_FINDING = (*OF_A_SCAN, "agent", "type", "scope", "player_id", "scan_id", "implication", "min_confidence")
+FIELD_OF = {"min_confidence": "confidence", "since": "created_at", "until": "created_at"}
+# On the JSON that callers get, and so independent of facets and spans.
+PLAIN = {name: f"body->>'{name}' = any({{}}::text[])" for name in OF_A_FINDING} | {
+    "team": "array[body->>'team', body->>'home_team', body->>'away_team'] && {}::text[]",
+    "implication": "jsonb_path_query_array(body, '$.implications[*].name') ?| {}::text[]",
+    "min_confidence": "(body->>'confidence')::float8 >= {}::text::float8",
+    "since": "(body->>'created_at')::timestamptz >= {}::text::timestamptz",
+    "until": "(body->>'created_at')::timestamptz < {}::text::timestamptz",
+}
+SHAPES = {
+    "cycled": lambda rng, scans: scans * 4,
+    "mixed": lambda rng, scans: rng.choices(scans, k=4 * len(scans)),
+    "in blocks": lambda rng, scans: [scan for scan in scans for _ in range(rng.choice([1, 1, 2, 12]))],
+}
 
 
-def matchup(rng):
-    text = json.dumps(example(season=rng.choice([2023, 2024]), week=rng.randint(1, 6)))
+def matchup(rng, season, week):
+    body = rng.choice([example(), example(), example(), WINDY, {"home_team": "BUF", "away_team": "KC"}])
+    text = json.dumps(body | {"season": season, "week": week})
     text = text.replace('"KC"', rng.choice(['"KC"', '"KC"', '"MIA"', '"NE"']))
     text = text.replace('"position": "TE"', f'"position": "TE", "player_id": "te-{rng.randint(1, 4)}"')
     return ScanRequest.model_validate_json(text)
 
 
-def passes(finding, name, wanted):
-    if name == "implication":
-        return any(implied["name"] in wanted for implied in finding["implications"])
-    if name == "min_confidence":
-        return finding["confidence"] >= wanted
-    if name in ("since", "until"):
-        return (datetime.fromisoformat(finding["created_at"]) >= datetime.fromisoformat(wanted)) == (name == "since")
-    return finding[name] in wanted
+async def rows(runtime, request):
+    return (await rows_for(runtime, request, Lineup.of(), None))[0]
 
 
-def random_filters(rng, findings):
+async def store(runtime, scans):
+    now, stamp = clock.now(), (await read_in_force(runtime)).stamp
+    await write_scans(runtime.pool, [replace(scan, id=new_id(now), created_at=now) for scan in scans], stamp, ())
+
+
+async def plain_copy(runtime, table):
+    """Fills the table `plain` with each row as callers get it, and gives those by position."""
+    fetch = runtime.pool.fetch
+    if table == "scans":
+        bodies = await fetch("select position, summary from scans")
+    else:
+        bodies = await served(runtime, await fetch("select position, head, facet_id from findings"))
+    stored = {position: json.loads(body) for position, body in bodies}
+    owner = "select s.id::text, s.created_at, generate_series(position, position + finding_count) from scans s"
+    for scan_id, created_at, position in await fetch(owner):
+        stored.get(position, {}).update(scan_id=scan_id, created_at=created_at.isoformat())
+    await runtime.pool.execute("create table plain (position bigint, body jsonb)")
+    await runtime.pool.copy_records_to_table("plain", records=[(p, json.dumps(body)) for p, body in stored.items()])
+    return stored
+
+
+def random_filters(rng, names, stored):
     filters = {}
-    for name in rng.sample([*PLAIN, "implication", "min_confidence", "since", "until"], rng.randint(0, 3)):
-        field = {"min_confidence": "confidence", "since": "created_at", "until": "created_at"}.get(name, name)
-        values = rng.sample([finding[field] for finding in findings if finding[field] is not None], rng.randint(1, 2))
-        filters[name] = values if field == name else values[0]
+    for name in rng.sample(names, rng.randint(0, 3)):
+        found = [str(value) for row in stored if (value := row.get(FIELD_OF.get(name, name), row.get("away_team")))]
+        values = rng.sample(found, rng.choice([1, 1, 2]))
+        filters[name] = values[0] if name in FIELD_OF else values
     return filters
 
 
-class CountingPool:
+class Watched:
+    """A pool that keeps the statements that it ran."""
+
     def __init__(self, pool):
         self.pool, self.statements = pool, []
 
     async def fetch(self, sql, *values):
-        if "from findings" in sql:
-            self.statements.append("facets" if "leaders" in sql else "walk")
+        self.statements.append((sql, values))
         return await self.pool.fetch(sql, *values)
 
 
-async def test_every_search_path_agrees_with_a_plain_filter(runtime):
-    rng, paths = random.Random(2), Counter()
-    for days in (0, -400, 3, 1):  # replays write times out of order
-        clock.start_at(datetime(2025, 10, 1, tzinfo=UTC) + timedelta(days=days))
-        await asyncio.gather(*(scan(runtime, matchup(rng)) for _ in range(20)))
-        await runtime.pool.execute("update ledger set position = position + $1", SPAN_POSITIONS)
-    rows = await served(runtime, await runtime.pool.fetch("select position, head, facet_id from findings order by 1"))
-    stored = {position: json.loads(body) for position, body in rows}
-    for _ in range(400):
-        filters = random_filters(rng, list(stored.values()))
-        oldest_first, limit = rng.random() < 0.5, rng.choice([1, 2, 3, 7, 50])
-        after, through = rng.choice([(0, END), sorted(rng.sample(list(stored), 2))])
-        matching = [
-            p for p, f in stored.items() if after < p <= through and all(passes(f, *i) for i in filters.items())
-        ]
-        pool, search = (
-            CountingPool(runtime.pool),
-            Search("findings", FindingFilters(**filters), oldest_first=oldest_first),
-        )
-        found = [row[0] for row in await search.fetch(pool, after, through, limit)]
-        assert found == sorted(matching, reverse=not oldest_first)[:limit], filters
-        paths[tuple(pool.statements)] += 1
-    assert set(paths) == {("walk",), ("walk", "facets"), ("facets",)}
+@pytest.mark.parametrize("table", ["findings", "scans"])
+@pytest.mark.parametrize("shape", SHAPES)
+async def test_every_search_agrees_with_a_plain_query(runtime, monkeypatch, shape, table):
+    rng, ways = random.Random(shape + table), Counter()
+    weeks = [(season, week) for season in (2022, 2023, 2024) for week in range(1, 6) for _ in range(2)]
+    history = SHAPES[shape](rng, await asyncio.gather(*(rows(runtime, matchup(rng, *week)) for week in weeks)))
+    for start in range(0, len(history), 10):
+        clock.start_at(datetime(2025, 10, 1, tzinfo=UTC) + timedelta(days=rng.randint(-9, 9)))  # as replays write
+        await store(runtime, history[start : start + 10])
+        await runtime.pool.execute("update ledger set position = position + $1", rng.choice([0, 0, SPAN_POSITIONS]))
+    stored = await plain_copy(runtime, table)
+    names, model = (OF_A_SCAN, ScanFilters) if table == "scans" else (OF_A_FINDING, FindingFilters)
+    for _ in range(300):
+        monkeypatch.setattr(searching, "LEAST_BUDGET", rng.choice([1, 20, 200]))
+        filters = random_filters(rng, names, stored.values())
+        oldest_first, limit = rng.random() < 0.5, rng.choice([1, 2, 3, 7, 20, 100])
+        after, through = rng.choice([(0, END), sorted(p - rng.randint(0, 1) for p in rng.sample(list(stored), 2))])
+        where = "".join(f" and {PLAIN[name].format(f'${n}')}" for n, name in enumerate(filters, 4))
+        plain = f"""select position from plain where position > $1 and position <= $2 {where}
+            order by 1 {"asc" if oldest_first else "desc"} limit $3"""
+        expected = await runtime.pool.fetch(plain, after, through, limit, *filters.values())
+        pool, search = Watched(runtime.pool), Search(table, model(**filters), oldest_first=oldest_first)
+        found = await search.fetch(pool, after, through, limit)
+        assert [row[0] for row in found] == [row[0] for row in expected], (filters, after, through, limit)
+        ways.update(re.findall("leaders|finding_count from|agent = any\\(array", str(pool.statements)))
+    assert len(ways) == (3 if table == "findings" else 2)
+
+
+async def pages_touched(connection, sql, values):
+    """Under the plan that Postgres keeps for a prepared statement."""
+    await connection.execute(f"prepare kept as {sql}")
+    texts = [f"{{{','.join(map(str, value))}}}" if isinstance(value, list | tuple) else value for value in values]
+    arguments = "({})".format(", ".join(f"$${text}$$" for text in texts)) if texts else ""
+    ((plan,),) = await connection.fetch(f"explain (analyze, buffers, format json) execute kept {arguments}")
+    await connection.execute("deallocate kept")
+    return sum(json.loads(plan)[0]["Plan"][f"Shared {kind} Blocks"] for kind in ("Hit", "Read"))
+
+
+async def test_ten_times_the_history_since_a_rare_match_does_not_double_the_pages_read(runtime):
+    old = await rows(runtime, ScanRequest.model_validate(example(season=2022, week=1)))
+    usual = await rows(runtime, ScanRequest.model_validate(WINDY | {"season": 2024, "week": 2}))
+    searches = [
+        *({"agent": "te"}, {"agent": "notes"}, {"agent": "te,qb"}, {"season": 2022}, {"scope": "player"}),
+        *({"game_id": "2022_01_KC_BUF"}, {"type": "te_target_volume", "week": 1}, {"team": "KC"}),
+    ]
+
+    async def cost(connection, filters):
+        pool = Watched(connection)
+        await Search("findings", FindingFilters(**filters), oldest_first=False).fetch(pool, 0, END, 10)
+        return sum([await pages_touched(connection, *statement) for statement in pool.statements])
+
+    costs = []
+    for scans in ([old] * 3 + [usual] * 2_500, [usual] * 22_500):
+        await store(runtime, scans)
+        async with runtime.pool.acquire() as connection:
+            await connection.execute("analyze; set plan_cache_mode = force_generic_plan")
+            costs.append([await cost(connection, filters) for filters in searches])
+    assert [filters for filters, short, long in zip(searches, *costs, strict=True) if long > 2 * short] == []
