@@ -13,6 +13,7 @@ SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv", "v"})
 PARTICLES = frozenset({"st", "van", "vander", "von", "de", "del", "der", "den", "la", "le", "di", "da", "el", "al"})
 MAX_NAME_WORDS = 6
 MAX_NAME_CHARS = 200
+ENDING_CHARS = 4
 _AMBIGUOUS = -1
 
 _APOSTROPHES = "'’‘ʼ`´"
@@ -99,9 +100,11 @@ class NameIndex:
     def __init__(self, candidates: Sequence[str]) -> None:
         self._candidates = candidates
         self._full: dict[str, int] = {}
+        self._endings: set[str] = set()
         for index, candidate in enumerate(candidates):
-            if key := name_key(candidate):
+            if key := _parse(candidate).key:
                 self._full[key] = _AMBIGUOUS if key in self._full else index
+                self._endings.add(key[-ENDING_CHARS:])
 
     @cached_property
     def _short(self) -> dict[str, int]:
@@ -119,7 +122,8 @@ class NameIndex:
     def _look_up(self, name: _Name) -> int | None:
         if len(name.words) > 1 and not name.shortened and name.key in self._full:
             return self._full[name.key]
-        if not name.key:
+        # Most names on an injury report are not on the list at all, and this spares building its short forms.
+        if not name.key or (len(name.words[-1]) >= ENDING_CHARS and name.key[-ENDING_CHARS:] not in self._endings):
             return None
         given, surname = name.words[0], "".join(name.words[1:])
         if name.shortened:
