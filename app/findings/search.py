@@ -19,6 +19,7 @@ END = 2**62
 FIRST_BUDGET_PER_ROW = 3
 LEAST_BUDGET = 200
 MOST_GROWTH = 8
+LISTING_GROWTH = 5  # listing facets has a cost of its own, which a walk that is nearly done cannot repay
 FINDINGS_PER_SCAN = 20
 _COLUMNS = {"findings": "position, head, facet_id", "scans": "position, summary, finding_count"}
 _OF_A_GAME = frozenset(("season", "week", "origin", "team"))  # a finding passes these only if its scan does
@@ -67,13 +68,15 @@ class Search:
 
         left, rows = Stretch(after, through), list[asyncpg.Record]()
         budget, spent = max(limit * FIRST_BUDGET_PER_ROW, LEAST_BUDGET), 0
+        listing_at = budget * LISTING_GROWTH if self._may_be_common else budget
         while (wanted := limit - len(rows)) and left.after < left.through:
             if left.through - left.after <= budget * self._positions_per_row:
                 return rows + await _run(pool, self._walk, *left, wanted)
-            if spent or not self._may_be_common:
+            if budget >= listing_at:
                 ((facets,),) = await _run(pool, self._facets, budget + 1)
                 if len(facets) <= budget:
                     return rows + await _run(pool, self._by_facet, *left, wanted, facets) if facets else rows
+                listing_at = budget * LISTING_GROWTH
             found, left = await self._walk_on(pool, left, wanted, budget)
             rows, spent = rows + found, spent + budget
             # Half as much again as the rest should take, to judge by the matches so far.

@@ -56,10 +56,11 @@ def _where(templates: Mapping[str, str], given: Mapping[str, Any], values: list[
 def matching_facets(table: Table, given: Mapping[str, Any]) -> Statement:
     """Takes a limit. Materialized, or the limit would tempt the planner to read the facets in turn."""
     values: list[Any] = []
+    # Nearly every facet is a finding's, so the index would only take time over that.
+    kind = "array[f.kind] && (select array['scans'])" if table == "scans" else "f.kind = 'findings'"
     return Statement(
         f"""with matching as materialized (
-            select id from facets f
-            where array[f.kind] && (select array['{table}']) {_where(_INDEXED, given, values, 1)}
+            select id from facets f where {kind} {_where(_INDEXED, given, values, 1)}
         ) select array(table matching limit (select $1::bigint))""",
         values,
     )
