@@ -82,7 +82,7 @@ def position_of(implication: str) -> str:
 def number(value: Any, places: int | None = None, sign: str = "") -> str:
     if value is None or isinstance(value, str):
         return value or DASH
-    text = f"{round(value, 3):{sign},g}" if places is None else f"{value:{sign},.{places}f}"
+    text = f"{round(value, 3):{sign}z,g}" if places is None else f"{value:{sign}z,.{places}f}"
     return text.replace("-", "−")
 
 

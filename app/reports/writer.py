@@ -88,7 +88,7 @@ def _facts(packet: Packet) -> Iterator[tuple[str, str]]:
     if (weather := packet.weather) and weather.indoor:
         yield "The game is indoors.", "weather"
     elif weather and weather.temperature is not None and weather.wind_mph is not None:
-        yield f"It is {weather.temperature:.0f}°F, with wind of {weather.wind_mph:.0f} mph.", "weather"
+        yield f"It is {weather.temperature:z.0f}°F, with wind of {weather.wind_mph:.0f} mph.", "weather"
     for finding in sorted(packet.findings, key=lambda each: -each.confidence)[:MAX_FINDINGS]:
         yield finding.text, finding.id
     yield from ((item.text, item.id) for item in packet.news[:MAX_NEWS] if item.text.strip())
