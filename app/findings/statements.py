@@ -10,18 +10,20 @@ A statement is prepared once and serves common and rare values alike, so each is
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
+from app.findings.tables import NO_SEASON
+
 Table = Literal["findings", "scans"]
 SAMPLED_FACETS = 4
-_TYPE_OF = dict.fromkeys(("game_id", "player_id", "origin", "agent", "type", "scope"), "text") | dict.fromkeys(
-    ("season", "week"), "smallint"
-)
+_TYPE_OF = dict.fromkeys(("game_id", "player_id", "origin", "agent", "type", "scope"), "text") | {"week": "smallint"}
 ON_FACET = {name: f"f.{name} = any((select {{0}}::{kind}[])::{kind}[])" for name, kind in _TYPE_OF.items()} | {
+    "season": "f.season = any((select {0}::int[])::int[])",
     "team": "f.teams && (select {0}::text[])",
     "implication": "f.implications && (select {0}::text[])",
     "min_confidence": "f.confidence >= (select {0}::float8)",
 }
 # The same conditions, as `facets_search_idx` can answer them. It holds confidence in twentieths.
 _INDEXED = ON_FACET | {name: f"array[f.{name}] && (select {{0}}::{kind}[])" for name, kind in _TYPE_OF.items()}
+_INDEXED["season"] = f"array[coalesce(f.season, {NO_SEASON})] && (select {{0}}::int[])"
 _INDEXED["min_confidence"] += """ and array[ceil(f.confidence * 20)::int]
     && array(select generate_series(ceil({0}::float8 * 20)::int, 20))"""
 _ON_ROW = {"since": "created_at >= (select {0}::timestamptz)", "until": "created_at < (select {0}::timestamptz)"}
@@ -35,6 +37,7 @@ _WITHIN = "position > (select $1::bigint) and position <= (select $2::bigint)"
 _LIMIT = "limit (select $3::bigint)"
 SPAN = """select min(after), max(through) from spans
     where latest >= coalesce($1, '-infinity'::timestamptz) and earliest < coalesce($2, 'infinity'::timestamptz)"""
+SEASON_SPANS = "select season, after, through from season_spans"
 SCAN_AT = "select coalesce(max(position), 0) from scans where position <= $1"
 
 

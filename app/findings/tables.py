@@ -42,7 +42,9 @@ facets = Table(
     # It answers any combination of filters. Every search reads the entries not yet merged in, so those are kept few.
     Index(
         "facets_search_idx",
-        *(text(f"(ARRAY[{name}])") for name in ("kind", "game_id", "player_id", "season", "week", "origin")),
+        *(text(f"(ARRAY[{name}])") for name in ("kind", "game_id", "player_id")),
+        text("(ARRAY[COALESCE(season::integer, 0)])"),
+        *(text(f"(ARRAY[{name}])") for name in ("week", "origin")),
         "teams",
         *(text(f"(ARRAY[{name}])") for name in ("agent", "type", "scope")),
         "implications",
@@ -90,4 +92,14 @@ spans = Table(
     Column("through", BigInteger, nullable=False),
     Column("earliest", Timestamp, nullable=False),
     Column("latest", Timestamp, nullable=False),
+)
+
+# The positions between which each season's scans lie.
+NO_SEASON = 0
+season_spans = Table(
+    "season_spans",
+    metadata,
+    Column("season", SmallInteger, primary_key=True, autoincrement=False),
+    Column("after", BigInteger, nullable=False),
+    Column("through", BigInteger, nullable=False),
 )

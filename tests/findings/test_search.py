@@ -12,17 +12,21 @@ import pytest
 
 from app import clock
 from app.agents.lineup import Lineup
+from app.backup.service import restore
 from app.findings import search as searching
 from app.findings.annotations import served
 from app.findings.schemas import FindingFilters, ScanFilters
 from app.findings.search import END, Search
 from app.findings.tables import SPAN_POSITIONS
+from app.runtime import open_runtime
 from app.scans.agent_settings import read_in_force
 from app.scans.assemble import new_id
 from app.scans.rows import write_scans
 from app.scans.schemas import ScanRequest
 from app.scans.service import rows_for
+from tests.backup.keep import KEPT
 from tests.calls import WINDY, example
+from tests.support import settings_for
 
 OF_A_SCAN = ("team", "game_id", "season", "week", "origin", "since", "until")
 OF_A_FINDING = (*OF_A_SCAN, "agent", "type", "scope", "player_id", "scan_id", "implication", "min_confidence")
@@ -39,12 +43,13 @@ SHAPES = {
     "cycled": lambda rng, scans: scans * 4,
     "mixed": lambda rng, scans: rng.choices(scans, k=4 * len(scans)),
     "in blocks": lambda rng, scans: [scan for scan in scans for _ in range(rng.choice([1, 1, 2, 12]))],
+    "old games again": lambda rng, scans: [scan for scan in scans for _ in range(4)] + rng.sample(scans, 3),
 }
 
 
 def matchup(rng, season, week):
     body = rng.choice([example(), example(), example(), WINDY, {"home_team": "BUF", "away_team": "KC"}])
-    text = json.dumps(body | {"season": season, "week": week})
+    text = json.dumps(body | {"season": season, "week": season and week})
     text = text.replace('"KC"', rng.choice(['"KC"', '"KC"', '"MIA"', '"NE"']))
     text = text.replace('"position": "TE"', f'"position": "TE", "player_id": "te-{rng.randint(1, 4)}"')
     return ScanRequest.model_validate_json(text)
@@ -99,7 +104,7 @@ class Watched:
 @pytest.mark.parametrize("shape", SHAPES)
 async def test_every_search_agrees_with_a_plain_query(runtime, monkeypatch, shape, table):
     rng, ways = random.Random(shape + table), Counter()
-    weeks = [(season, week) for season in (2022, 2023, 2024) for week in range(1, 6) for _ in range(2)]
+    weeks = [(season, week) for season in (None, *range(2019, 2025)) for week in range(1, 5)]
     history = SHAPES[shape](rng, await asyncio.gather(*(rows(runtime, matchup(rng, *week)) for week in weeks)))
     for start in range(0, len(history), 10):
         clock.start_at(datetime(2025, 10, 1, tzinfo=UTC) + timedelta(days=rng.randint(-9, 9)))  # as replays write
@@ -153,3 +158,14 @@ async def test_ten_times_the_history_since_a_rare_match_does_not_double_the_page
             await connection.execute("analyze; set plan_cache_mode = force_generic_plan")
             costs.append([await cost(connection, filters) for filters in searches])
     assert [filters for filters, short, long in zip(searches, *costs, strict=True) if long > 2 * short] == []
+
+
+async def test_a_database_from_before_season_spans_is_searched_whole(new_database):
+    async with open_runtime(settings_for(new_database("template0")), migrated=False) as runtime:
+        await restore(runtime, KEPT / "0012.backup")
+        stored = await runtime.pool.fetch("select position, origin from findings join facets on id = facet_id")
+        assert len(stored) > 100
+        for origin in {origin for _, origin in stored}:
+            search = Search("findings", FindingFilters(origin=origin), oldest_first=True)
+            found = await search.fetch(runtime.pool, 0, END, len(stored))
+            assert [row[0] for row in found] == sorted(position for position, own in stored if own == origin)
