@@ -1,6 +1,7 @@
 """The API calls that many tests make."""
 
 import asyncio
+import inspect
 import json
 
 from tests.support import EXAMPLE
@@ -32,12 +33,12 @@ async def every_page(client, path, **query):
     return items
 
 
-async def until(condition):
-    for _ in range(1200):
-        if condition():
-            return
-        await asyncio.sleep(0.05)
-    raise AssertionError("the condition never held")
+async def until(check, timeout_s=60):
+    async with asyncio.timeout(timeout_s):
+        while True:
+            if value := await answer if inspect.isawaitable(answer := check()) else answer:
+                return value
+            await asyncio.sleep(0.01)
 
 
 def problem(reply):

@@ -76,11 +76,35 @@ def new_database(postgres):
     return create
 
 
+@pytest.fixture(scope="session")
+def new_template(new_database):
+    """Makes a database that `fill(runtime)` has written to, and gives its name."""
+
+    async def create(fill):
+        async with open_runtime(settings_for(url := new_database())) as runtime:
+            await fill(runtime)
+        return url.rpartition("/")[2]
+
+    return lambda fill: asyncio.run(create(fill))
+
+
 @pytest.fixture
-def database_url(postgres, new_database):
-    url = new_database()
-    yield url
-    execute(postgres, f"drop database if exists {url.rpartition('/')[2]} with (force)")
+def clone(postgres, new_database):
+    """As `new_database`, for one test."""
+    urls = []
+
+    def create(template):
+        urls.append(new_database(template))
+        return urls[-1]
+
+    yield create
+    for url in urls:
+        execute(postgres, f"drop database if exists {url.rpartition('/')[2]} with (force)")
+
+
+@pytest.fixture
+def database_url(clone):
+    return clone("migrated")
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from app.games.schedule import (
     Game,
     NamedGame,
     find_week,
+    is_game_id,
     require_loaded,
     schedule,
 )
@@ -71,7 +72,7 @@ async def put_week_notes(runtime: Runtime, season: int, week: int, file: WeekNot
 
 def _named(name: str, season: int, week: int) -> NamedGame:
     try:
-        teams = (*parse_game_id(name)[2:], True) if name[:4].isdigit() else parse_matchup(name)
+        teams = (*parse_game_id(name)[2:], True) if is_game_id(name) else parse_matchup(name)
     except ValueError as error:
         raise InvalidInput.at(f"games.{name}", str(error)) from None
     return NamedGame(str(teams[0]), str(teams[1]), bool(teams[2]), season, week)

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.forecast import print_accuracy
-from app.cli.shared import AsJson, numbers_in, print_json, print_table, progress_bar, read_file, run, say
+from app.cli.printing import print_json, print_table, progress_bar, say, warn
+from app.cli.shared import AsJson, numbers_in, read_file, run
 from app.errors import InvalidInput
 
 if TYPE_CHECKING:
     from app.backtest.service import Backtest
-
+    from app.forecasts.scorecards import Accuracy
 _THRESHOLD_HELP = "Try an override beside the defaults, storing nothing: usage.target_share_high=0.24, JSON, or a file."
 
 
@@ -92,6 +92,26 @@ def _print_backtest(result: "Backtest") -> None:
     say(f"{result.games:,} games, {result.grades:,} grades. {stored} Records with an edge: {edges}.")
     for used, count in result.hindsight.items():
         say(f"Not known in advance, and used in {count:,} grades: {used}.")
-    print_accuracy(result.forecasts)
-    for warning in result.warnings:
-        say(f"Warning: {warning}", err=True)
+    _print_accuracy(result.forecasts)
+    warn(result.warnings)
+
+
+def _print_accuracy(items: Sequence["Accuracy"]) -> None:
+    """Stats with a line are judged on the rows that had one."""
+    rows = []
+    for item in items:
+        lined, chances = item.against_line, item.calibration
+        if (errors := lined or item.errors) and (lined or item.scope != "team"):
+            figures = (errors.mae, errors.baseline_mae, *((lined.line_mae, lined.without_lines_mae) if lined else ()))
+            mae, average, line, unaided = (*("" if f is None else f"{f:.3f}" for f in figures), "", "")[:4]
+            ratio = f"{lined.ratio:.3f}" if lined and lined.ratio else ""
+            overs = f"{chances.forecast:.1%} / {chances.observed:.1%}" if chances else ""
+            covered = f"{lined.count / (lined.count + lined.not_forecast):.1%}" if lined else ""
+            name, held = f"{item.scope} {item.stat}", f"{errors.coverage:.1%}"
+            rows.append((name, f"{errors.count:,}", covered, mae, line, ratio, average, unaided, held, overs))
+    headers = ("Forecast", "Rows", "Of lines", "MAE", "Line's", "Ratio", "Average's", "Without lines", "In 10-90")
+    if rows:
+        print_table((*headers, "Overs said / seen"), rows)
+    for wins in (item.calibration for item in items if item.stat == "home_win" and item.calibration):
+        market = "" if wins.market_brier is None else f", the market's {wins.market_brier:.4f}"
+        say(f"Brier score of the winner: {wins.brier:.4f}{market}, without lines {wins.without_lines_brier:.4f}.")

@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.shared import AsJson, print_json, progress_bar, run, say
+from app.cli.printing import print_json, progress_bar, say
+from app.cli.shared import AsJson, run
 
 if TYPE_CHECKING:
     from app.backup.archive import Manifest

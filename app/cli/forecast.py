@@ -3,26 +3,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.shared import AsJson, SeasonOption, WeekOption, print_json, print_table, progress_bar, run, say
+from app.cli.printing import print_json, print_table, progress_bar, say, warn
+from app.cli.shared import AsJson, AsOfOption, GameArgument, SeasonOption, WeekOption, game_named, run
 from app.errors import InvalidInput
 
 if TYPE_CHECKING:
     from app.forecasts.schemas import Distribution, Forecast, PlayerForecast
-    from app.forecasts.scorecards import Accuracy
     from app.forecasts.store import Stored
     from app.runtime import Runtime
 
-LEAST_YARDS_SHOWN = 8
-
 
 def forecast(
-    game: Annotated[str, typer.Argument(help='Such as "KC @ BUF", or a game id.')],
+    game: GameArgument,
     season: SeasonOption = None,
     week: WeekOption = None,
     injury: Annotated[
         list[str] | None, typer.Option("--injury", "--what-if", help='Suppose this, unofficially: "KC: Kelce out".')
     ] = None,
-    as_of: Annotated[str | None, typer.Option(help="Use stored data as it stood at this time (ISO 8601).")] = None,
+    as_of: AsOfOption = None,
     as_json: AsJson = False,
 ) -> None:
     """Forecast a game: its score, and each player's stats."""
@@ -30,11 +28,8 @@ def forecast(
     from app.forecasts import service
     from app.games.schedule import find_game
     from app.inputs import read_fields
-    from app.scans.naming import named_game
-    from app.scans.schemas import ScanRequest
 
-    naming = {"game_id" if game[:4].isdigit() else "matchup": game, "season": season, "week": week}
-    named = named_game(read_fields(ScanRequest, naming))
+    named = game_named(game, season, week)
     request = read_fields(service.ForecastRequest, {"injuries": _by_team(injury or ()), "as_of": as_of})
 
     async def work(runtime: "Runtime") -> "Stored":
@@ -96,11 +91,7 @@ def _print_forecast(made: "Forecast") -> None:
         market = "" if line is None else f"; the market has {line:g}, and without it the model has "
         own = f"{getattr(made.game.without_lines, name):.1f}" if market else ""
         say(f"{label}: {_range(getattr(made.game, name))}{market}{own}")
-    shown = [
-        player
-        for player in made.players
-        if sum(each.mean for stat, each in player.stats.items() if stat.endswith("_yards")) >= LEAST_YARDS_SHOWN
-    ]
+    shown = [player for player in made.players if player.has_a_part]
     headers = ("Player", "Plays", "Passing yards", "Rushing yards", "Receptions", "Receiving yards", "Scores")
     print_table((*headers, "Main reason"), map(_player_row, shown))
     say("Each figure is the median and the 10-90 range, given that he plays. --json has every player and stat.")
@@ -108,26 +99,4 @@ def _print_forecast(made: "Forecast") -> None:
         say(f"Absent: {', '.join(f'{each.name} ({each.team})' for each in made.absent)}.")
     for gap in made.gaps:
         say(f"Gap: {gap}")
-    for warning in made.warnings:
-        say(f"Warning: {warning}", err=True)
-
-
-def print_accuracy(items: Sequence["Accuracy"]) -> None:
-    """Stats with a line are judged on the rows that had one."""
-    rows = []
-    for item in items:
-        lined, chances = item.against_line, item.calibration
-        if (errors := lined or item.errors) and (lined or item.scope != "team"):
-            figures = (errors.mae, errors.baseline_mae, *((lined.line_mae, lined.without_lines_mae) if lined else ()))
-            mae, average, line, unaided = (*("" if f is None else f"{f:.3f}" for f in figures), "", "")[:4]
-            ratio = f"{lined.ratio:.3f}" if lined and lined.ratio else ""
-            overs = f"{chances.forecast:.1%} / {chances.observed:.1%}" if chances else ""
-            covered = f"{lined.count / (lined.count + lined.not_forecast):.1%}" if lined else ""
-            name, held = f"{item.scope} {item.stat}", f"{errors.coverage:.1%}"
-            rows.append((name, f"{errors.count:,}", covered, mae, line, ratio, average, unaided, held, overs))
-    headers = ("Forecast", "Rows", "Of lines", "MAE", "Line's", "Ratio", "Average's", "Without lines", "In 10-90")
-    if rows:
-        print_table((*headers, "Overs said / seen"), rows)
-    for wins in (item.calibration for item in items if item.stat == "home_win" and item.calibration):
-        market = "" if wins.market_brier is None else f", the market's {wins.market_brier:.4f}"
-        say(f"Brier score of the winner: {wins.brier:.4f}{market}, without lines {wins.without_lines_brier:.4f}.")
+    warn(made.warnings)

@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.shared import AsJson, numbers_in, print_json, print_table, progress_bar, read_file, run, say
+from app.cli.printing import print_json, print_table, progress_bar, say, warn
+from app.cli.shared import AsJson, numbers_in, read_file, run
 from app.errors import PressboxError
 
 if TYPE_CHECKING:
@@ -144,8 +145,7 @@ def _print_loaded(result: "LoadResult", as_json: bool) -> None:
             say(f"{item.source}: {item.rows:,} rows, {item.rows_changed:,} new or changed.")
         if result.graded:
             say(f"Calls graded: {result.graded:,}.")
-        for warning in result.warnings:
-            say(f"Warning: {warning}", err=True)
+        warn(result.warnings)
     for item in (failed := [item for item in result.items if item.error]):
         say(f"Failed: {item.source}: {item.error}. What is stored stays in use.", err=True)
     if failed:

@@ -3,7 +3,8 @@ from typing import Annotated
 import typer
 
 from app.auth.scopes import Scope
-from app.cli.shared import AsJson, print_json, print_table, run, say
+from app.cli.printing import print_json, print_table, say
+from app.cli.shared import AsJson, run
 
 cli = typer.Typer(help="Make, list and revoke API keys.", no_args_is_help=True)
 

@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.shared import AsJson, SeasonOption, WeekOption, print_json, print_table, read_file, run, say
+from app.cli.printing import print_json, print_table, say, warn
+from app.cli.shared import AsJson, SeasonOption, WeekOption, read_file, run
 
 if TYPE_CHECKING:
     from app.lines.schemas import FetchResult, ImportResult
@@ -63,5 +64,4 @@ def _print(result: "ImportResult", as_json: bool) -> None:
         say("Left out, because these match no one player of the game. Give the player_id or the full name:")
         rows = ((u.row, u.player, u.player_id, u.team, u.game_id, u.quotes) for u in result.unmatched)
         print_table(("Row", "Player", "Id", "Team", "Game", "Quotes"), rows)
-    for warning in result.warnings:
-        say(f"Warning: {warning}", err=True)
+    warn(result.warnings)

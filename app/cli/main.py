@@ -7,7 +7,7 @@ import sys
 import typer
 
 from app.cli import backtest, db, forecast, hockey, keys, lines, report, scan, serve, soccer, sync, worker
-from app.cli.shared import say
+from app.cli.printing import say
 from app.errors import PressboxError
 
 cli = typer.Typer(

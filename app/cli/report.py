@@ -2,7 +2,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.shared import AsJson, SeasonOption, WeekOption, print_json, progress_bar, run, say
+from app.cli.printing import print_json, progress_bar, say
+from app.cli.shared import AsJson, GameArgument, SeasonOption, WeekOption, game_named, run
 from app.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def report(
-    game: Annotated[str, typer.Argument(help='Such as "KC @ BUF", or a game id.')],
+    game: GameArgument,
     season: SeasonOption = None,
     week: WeekOption = None,
     no_model: Annotated[bool, typer.Option("--no-model", help="Have code write it, even if a model is set.")] = False,
@@ -22,17 +23,12 @@ def report(
     """Research a game, publish a new version of its report, and print it as Markdown."""
     from app import clock
     from app.games.schedule import find_game
-    from app.inputs import read_fields
     from app.reports import grades, service, store
     from app.reports.markdown import markdown_of, postgame_markdown
-    from app.scans.naming import named_game
-    from app.scans.schemas import ScanRequest
 
     if sum((no_model, latest, version is not None, postgame)) > 1:
         raise InvalidInput("Give only one of --no-model, --latest, --version and --postgame.")
-    named = named_game(
-        read_fields(ScanRequest, {"game_id" if game[:4].isdigit() else "matchup": game, "season": season, "week": week})
-    )
+    named = game_named(game, season, week)
 
     async def work(runtime: "Runtime") -> tuple[object, str]:
         found = await find_game(runtime, named, clock.now())

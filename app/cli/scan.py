@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.shared import AsJson, SeasonOption, WeekOption, print_json, print_table, read_file, run, say
+from app.cli.printing import print_json, print_table, say, warn
+from app.cli.shared import AsJson, AsOfOption, SeasonOption, WeekOption, read_file, run
 
 if TYPE_CHECKING:
     from app.scans.schemas import Scan
@@ -13,11 +14,12 @@ def scan(
     game: Annotated[str, typer.Argument(metavar="FILE|GAME", help='A matchup file, - for stdin, or "KC @ BUF".')],
     season: SeasonOption = None,
     week: WeekOption = None,
-    as_of: Annotated[str | None, typer.Option(help="Use stored data as it stood at this time (ISO 8601).")] = None,
+    as_of: AsOfOption = None,
     agents: Annotated[str | None, typer.Option(help="Run only these, separated by commas.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Scan a matchup and store its findings."""
+    from app.games.schedule import naming
     from app.inputs import MAX_BODY_BYTES, read_fields, read_json
     from app.scans import service
     from app.scans.schemas import Scan, ScanRequest
@@ -32,7 +34,7 @@ def scan(
         request = read_json(ScanRequest, read_file(game, MAX_BODY_BYTES))
         request = request.model_copy(update=read_fields(ScanRequest, options).model_dump(include=set(options)))
     else:
-        request = read_fields(ScanRequest, options | {"game_id" if game[:4].isdigit() else "matchup": game})
+        request = read_fields(ScanRequest, options | naming(game))
     stored = run(lambda runtime: service.scan(runtime, request))
     if as_json:
         print_json(stored.json)
@@ -60,5 +62,4 @@ def _print_scan(scan: "Scan") -> None:
     suppressed = sum(len(entry["suppressed"]) for entry in scan.agents)
     if suppressed or scan.gaps:
         say(f"Suppressed: {suppressed}. Gaps: {len(scan.gaps)}. --json lists them.")
-    for warning in scan.warnings:
-        say(f"Warning: {warning}", err=True)
+    warn(scan.warnings)

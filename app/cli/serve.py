@@ -9,8 +9,10 @@ from typing import Annotated
 
 import typer
 
-from app.cli.shared import run, say
-from app.cli.worker import DRAIN_TIMEOUT_S, supervised_worker
+from app.cli.printing import say
+from app.cli.shared import run
+from app.cli.supervisor import supervised_worker
+from app.cli.worker import DRAIN_TIMEOUT_S
 from app.errors import SetupError
 
 OPEN_FILES = 20_000

@@ -1,26 +1,25 @@
-"""What the commands share. Commands import their services inside the function, so that `--help` stays instant."""
+"""Options and running. Commands import their services inside the function, so that `--help` stays instant."""
 
 import re
 import sys
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from app.errors import InvalidInput
-from app.progress import Progress
 
 if TYPE_CHECKING:
+    from app.games.schedule import NamedGame
     from app.runtime import Runtime
 
 T = TypeVar("T")
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, in the shape that the API gives.")]
+GameArgument = Annotated[str, typer.Argument(help='Such as "KC @ BUF", or a game id.')]
+AsOfOption = Annotated[str | None, typer.Option(help="Use stored data as it stood at this time (ISO 8601).")]
 SeasonOption = Annotated[int | None, typer.Option(help="The season, by the year that it starts in.")]
 WeekOption = Annotated[int | None, typer.Option(help="The week; 19 to 22 are the playoffs.")]
-# A name or a note must not be able to move the cursor or recolor the terminal.
-_CONTROLS = dict.fromkeys((*range(10), *range(11, 32), *range(127, 160)), " ")
 
 
 def run(work: Callable[["Runtime"], Awaitable[T]], *, migrated: bool = True) -> T:
@@ -56,6 +55,22 @@ def read_file(path: Path | str, limit_bytes: int) -> bytes:
     return content
 
 
+def root_of(source: str | None) -> str | None:
+    """A URL as it is, and a folder as a path that means the same to any process."""
+    from app.sources.fetch import is_url
+
+    return source if source is None or is_url(source) else str(Path(source).expanduser().absolute())
+
+
+def game_named(game: str, season: int | None, week: int | None) -> "NamedGame":
+    from app.games.schedule import naming
+    from app.inputs import read_fields
+    from app.scans.naming import named_game
+    from app.scans.schemas import ScanRequest
+
+    return named_game(read_fields(ScanRequest, naming(game) | {"season": season, "week": week}))
+
+
 def numbers_in(text: str, option: str, low: int, high: int) -> list[int]:
     """`2021,2023-2025` is four numbers, and so is `2021,2023-25`."""
     numbers: set[int] = set()
@@ -67,45 +82,3 @@ def numbers_in(text: str, option: str, low: int, high: int) -> list[int]:
             raise InvalidInput.at(option, f"{part.strip()!r} is not a number from {low} to {high}, or a range of them")
         numbers.update(range(int(first), int(last) + 1))
     return sorted(numbers)
-
-
-@contextmanager
-def progress_bar(title: str) -> Iterator[Progress]:
-    """On standard error: a bar on a terminal, and otherwise a line for each tenth of the work."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, TextColumn
-    from rich.progress import Progress as Bar
-
-    columns = (title, BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}", markup=False))
-    with Bar(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task, last_tenth = bar.add_task("", total=None), -1
-
-        async def advance(done: int, total: int, what: str) -> None:
-            nonlocal last_tenth
-            bar.update(task, completed=done, total=total, description=what)
-            if bar.disable and last_tenth != (last_tenth := done * 10 // max(1, total)):
-                say(f"{title} {done}/{total} {what}", err=True)
-
-        yield advance
-
-
-def print_json(value: object) -> None:
-    from pydantic_core import to_json
-
-    sys.stdout.buffer.write((value if isinstance(value, bytes) else to_json(value)) + b"\n")
-
-
-def say(text: str, *, err: bool = False) -> None:
-    typer.echo(text.translate(_CONTROLS), err=err)
-
-
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
-
-    table = Table(*(Column(header, overflow="fold") for header in headers), box=box.SIMPLE_HEAD, pad_edge=False)
-    for row in rows:
-        table.add_row(*(Text("" if cell is None else str(cell).translate(_CONTROLS)) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 160).print(table)

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.shared import AsJson, print_json, print_table, progress_bar, read_file, run, say
+from app.cli.printing import print_json, print_table, progress_bar, say
+from app.cli.shared import AsJson, read_file, root_of, run
 from app.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -26,9 +27,8 @@ def sync(
 ) -> None:
     """Load international results and World Cup records."""
     from app.soccer import library
-    from app.sources.fetch import is_url
 
-    root = source if source is None or is_url(source) else str(Path(source).expanduser().absolute())
+    root = root_of(source)
     with progress_bar("Syncing") as progress:
         items = run(lambda runtime: library.sync(runtime, root, progress))
     if as_json:

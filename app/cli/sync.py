@@ -1,10 +1,10 @@
 from collections import Counter
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from app.cli.shared import AsJson, numbers_in, print_json, progress_bar, run, say
+from app.cli.printing import print_json, progress_bar, say
+from app.cli.shared import AsJson, numbers_in, root_of, run
 
 
 def sync(
@@ -18,10 +18,9 @@ def sync(
 ) -> None:
     """Load NFL data and bring the official board up to date."""
     from app.refresh.service import refresh
-    from app.sources.fetch import is_url
 
     wanted = numbers_in(seasons, "--seasons", 1999, 2200) if seasons else None
-    root = source if source is None or is_url(source) else str(Path(source).expanduser().absolute())
+    root = root_of(source)
     with progress_bar("Syncing") as progress:
         result = run(lambda runtime: refresh(runtime, root, wanted, progress))
     if as_json:

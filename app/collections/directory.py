@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from app.errors import InvalidInput
+from app.games.contexts import AFTER_THE_SEASON
 from app.games.personnel import Row
 from app.games.season import Season
 from app.nfl.names import NameIndex, name_key
@@ -69,7 +70,11 @@ class Directory:
         return row["name"], position_group(row["position"])
 
     def team_of(self, player_id: str, week: int | None, as_of: datetime) -> str | None:
-        known = [row for row in self._rows[player_id] if row["known_at"] <= as_of and row["week"] <= (week or 99)]
+        known = [
+            row
+            for row in self._rows[player_id]
+            if row["known_at"] <= as_of and row["week"] <= (week or AFTER_THE_SEASON)
+        ]
         return max(known, key=lambda row: (row["week"], row["known_at"]))["team"] if known else None
 
     def _was_with(self, player_id: str, team: str | None) -> bool:

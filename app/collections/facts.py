@@ -10,7 +10,7 @@ import polars as pl
 
 from app.collections.schemas import Subject
 from app.games.box_scores import GAME
-from app.games.contexts import LAST_WEEK_ON_LAST_SEASON, Contexts
+from app.games.contexts import AFTER_THE_SEASON, LAST_WEEK_ON_LAST_SEASON, Contexts
 from app.games.evidence import JUST_BEFORE
 from app.games.form import Form
 from app.games.personnel import Person, Row
@@ -21,7 +21,6 @@ from app.sources import nflverse
 from app.sources.versions import latest
 from app.sources.weather import Forecast
 
-AFTER_THE_SEASON = nflverse.SUPER_BOWL_WEEK + 1
 RESULTS_DUE = timedelta(days=2)
 
 

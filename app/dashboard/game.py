@@ -29,7 +29,7 @@ from app.games.schedule import Game, get_game, loaded_seasons
 from app.grading import record_book
 from app.grading.queries import GradeQuery, list_grades
 from app.grading.schemas import Grade
-from app.lines.quotes import last_pregame_lines
+from app.lines.quotes import lines_of_game
 from app.nfl.context import MatchupContext
 from app.paging import MAX_LIMIT, AnyOf, Filters
 from app.runtime import Runtime
@@ -101,7 +101,7 @@ async def game_page(request: Request, game_id: str) -> Response:
     (board,) = await boards_of(runtime, [game])
     shown = [f for f in board.findings if f.agent in view.agent or not (view.agent or view.chosen)]
     grades, forecast = await graded(runtime, game, board), await standing_forecast(runtime, game)
-    quotes = (await last_pregame_lines(runtime, [game.game_id]))[game.game_id]
+    quotes = await lines_of_game(runtime, game.game_id)
     return render(
         request,
         "game.html",

@@ -1,6 +1,5 @@
 """Forecasts as drawings: each a distribution, split at its line."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 from math import ceil, floor
 from typing import NamedTuple
@@ -11,15 +10,13 @@ from app.dashboard.charts import Axis, Layer, Mark, Point, Tone, chart
 from app.dashboard.words import label, number, percent
 from app.forecasts.schemas import GAME, Chances, Distribution, Forecast, PlayerForecast
 from app.forecasts.scorecards import Grading
-from app.lines.quotes import Quote
+from app.lines.quotes import Lines
 
-Quotes = Mapping[tuple[str, str], Quote]
 TAIL = 0.015  # the share left undrawn at each end
 MOST_COLUMNS = 24
 CURVE_STEPS = 36
 LEADERS = 4  # a team's players who are shown at once
 _RARE = ("touchdowns", "passing_interceptions")
-_MAIN_STAT = {"QB": "passing_yards", "RB": "rushing_yards"}
 
 
 class Outlook(NamedTuple):
@@ -64,7 +61,7 @@ def _drawn(stat: str, distribution_json: str, line: float | None, actual: float 
     if stat in _RARE:
         mark = Mark(0.5, f"{percent(spread.chances(0.5).over)} for one or more", "muted")
     mark = mark if line is None else Mark(line, f"Line {number(line)}")
-    said = f"{label(stat)}: 80% of outcomes lie from {spread.p10:.0f} to {spread.p90:.0f}. {mark.text}."
+    said = f"{label(stat)}: 80% of outcomes lie from {spread.p10:z.0f} to {spread.p90:z.0f}. {mark.text}."
     x = Axis(low - is_count / 2, high + is_count / 2, least_step=1)
     return chart(said, x, Axis(0, peak, ticks=()), layers, [mark], height_px)
 
@@ -98,7 +95,7 @@ def _curve(spread: Distribution, low: int, high: int, line: float | None) -> lis
 class Sheet:
     """A forecast with each market's line and result."""
 
-    def __init__(self, forecast: Forecast, quotes: Quotes, grading: Grading | None) -> None:
+    def __init__(self, forecast: Forecast, quotes: Lines, grading: Grading | None) -> None:
         self._forecast, self._quotes = forecast, quotes
         self._distributions = forecast.distributions()
         self._actual = {(grade.subject, grade.stat): grade.actual for grade in (grading.grades if grading else ())}
@@ -109,14 +106,10 @@ class Sheet:
         return Outlook(stat, self._distributions[subject, stat], line, self._actual.get((subject, stat)), player)
 
     def main(self, player: PlayerForecast) -> Outlook:
-        return self.of(player.player_id, main_stat(player), player)
+        return self.of(player.player_id, player.main_stat, player)
 
     def team(self, team: str) -> tuple[list[Outlook], list[Outlook]]:
         """Its leading players, and the rest."""
         own = [self.main(player) for player in self._forecast.players if player.team == team]
         own.sort(key=lambda each: -each.distribution.mean * (each.player.chance_to_play if each.player else 1))
         return own[:LEADERS], own[LEADERS:]
-
-
-def main_stat(player: PlayerForecast) -> str:
-    return _MAIN_STAT.get(player.position, "receiving_yards")

@@ -4,7 +4,7 @@ from fastapi import Request, Response
 
 from app.board.views import boards_of
 from app.dashboard.game import graded, standing_forecast
-from app.dashboard.outlooks import Outlook, Sheet, main_stat
+from app.dashboard.outlooks import Outlook, Sheet
 from app.dashboard.rendering import form_of, page_router, picked, render
 from app.errors import Conflict, NotFound
 from app.forecasts import prices
@@ -12,7 +12,7 @@ from app.forecasts.prices import PriceRequest
 from app.forecasts.schemas import GAME, GAME_STATS
 from app.games.schedule import get_game
 from app.inputs import read_fields
-from app.lines.quotes import last_pregame_lines
+from app.lines.quotes import lines_of_game
 from app.web.requests import runtime_of
 
 router = page_router()
@@ -27,9 +27,9 @@ async def player_page(request: Request, game_id: str, player_id: str) -> Respons
     if not (forecast and player):
         raise NotFound(f"{game.game_id} has no forecast for this player. He may have been ruled out.")
     (board,) = await boards_of(runtime, [game])
-    quotes = (await last_pregame_lines(runtime, [game.game_id]))[game.game_id]
+    quotes = await lines_of_game(runtime, game.game_id)
     sheet = Sheet(forecast, quotes, (await graded(runtime, game, board)).forecast)
-    stats = sorted(player.stats, key=lambda stat: stat != main_stat(player))
+    stats = sorted(player.stats, key=lambda stat: stat != player.main_stat)
     return render(request, "player.html", board=board, forecast=forecast, player=player, sheet=sheet, stats=stats)
 
 
@@ -47,7 +47,7 @@ async def price_line(request: Request, game_id: str) -> Response:
         raise Conflict(f"{game.game_id} has no forecast yet. Make one from the game's page.")
     asked.forecast_id = forecast.id
     if asked.line is None and stat in GAME_STATS:
-        quotes = (await last_pregame_lines(runtime, [game.game_id]))[game.game_id]
+        quotes = await lines_of_game(runtime, game.game_id)
         asked.line = Sheet(forecast, quotes, None).of(GAME, stat).line
     price = await prices.price(runtime, asked)
     distribution = forecast.distributions()[price.player_id or price.team or GAME, price.stat]

@@ -5,7 +5,7 @@ from fastapi import Request, Response
 from app.dashboard.calls import arrange
 from app.dashboard.rendering import FOLDER, form_of, page_router, render, see_other
 from app.errors import Conflict, InvalidInput, TooLarge
-from app.games.schedule import schedule
+from app.games.schedule import naming, schedule
 from app.grading import record_book
 from app.inputs import MAX_BODY_BYTES, read_fields
 from app.scans import history, service
@@ -32,8 +32,7 @@ async def scan_pasted(request: Request) -> Response:
         if pasted.startswith(("{", "[")):
             stored = await service.scan_posted(runtime, body, caller=caller_of(request).id, idempotency_key=None)
         else:
-            field = "game_id" if pasted[:4].isdigit() else "matchup"
-            stored = await service.scan(runtime, read_fields(ScanRequest, {field: pasted}))
+            stored = await service.scan(runtime, read_fields(ScanRequest, naming(pasted)))
     except (InvalidInput, Conflict) as error:
         return render(request, "paste.html", error.status, pasted=pasted, error=error)
     return see_other(f"/scans/{stored.id}")

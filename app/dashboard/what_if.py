@@ -7,7 +7,6 @@ from pydantic import Field
 
 from app import clock
 from app.dashboard.game import standing_forecast
-from app.dashboard.outlooks import main_stat
 from app.dashboard.rendering import form_of, page_router, picked, render
 from app.errors import InvalidInput
 from app.forecasts.jobs import defer_if_unfitted
@@ -56,7 +55,7 @@ async def _try_scan(runtime: Runtime, request: ScanRequest) -> Assembled:
 def _shifts(before: Forecast, after: Forecast) -> list[Shift]:
     earlier, shifts = before.distributions(), []
     for player in after.players:
-        was = earlier.get((player.player_id, stat := main_stat(player)))
+        was = earlier.get((player.player_id, stat := player.main_stat))
         shifts.append(Shift(player, stat, round(was.mean) if was else None, round(player.stats[stat].mean)))
     moved = [shift for shift in shifts if abs(shift.size) >= LEAST_SHIFT_YARDS]
     return sorted(moved, key=lambda shift: -abs(shift.size))[:MOST_SHIFTS]

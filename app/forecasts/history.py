@@ -9,48 +9,25 @@ from typing import NamedTuple
 import polars as pl
 
 from app.forecasts.lineups import POSITIONS
-from app.forecasts.schemas import PASSER_STATS, SKILL_STATS, TEAM_STATS
+from app.forecasts.schemas import BASELINE_GAMES, PLAYER_STATS, TEAM_STATS
 
-BASELINE_GAMES = 8
 # Half-lives in games. Roles change quickly and efficiency slowly.
 FAST, MEDIUM, SLOW, CAREER = 1, 3, 8, 24
 # An off-season and a change of team each age a player's record by this many games.
 OFFSEASON_GAMES, NEW_TEAM_GAMES, TEAM_OFFSEASON_GAMES = 3, 3, 6
 LAST_WEEK_WEIGHT = 0.3
-PLAYER_STATS = tuple(dict.fromkeys((*SKILL_STATS, *PASSER_STATS)))
 LAST_WEEK = 17 + (pl.col("season") > 2020)  # of the regular season
 WHEN = (pl.col("season") * 100 + pl.col("week")).alias("when")
-_USAGE: tuple[str, ...] = (
-    "games",
-    "snaps",
-    "target_share",
-    "carry_share",
-    "air_share",
-    "targets",
-    "carries",
-    "receptions",
+_WORK = ("games", "snaps", "target_share", "carry_share", "targets", "carries", "receptions")
+_USAGE = (*_WORK, "air_share", "receiving_yards", "rushing_yards")
+_SKILL = (
+    *(*_WORK, "receiving_yards", "rushing_yards"),
+    *("receiving_air_yards", "receiving_epa", "touchdowns", "red_zone", "scrambles"),
 )
-_USAGE += ("receiving_yards", "rushing_yards")
-_SKILL: tuple[str, ...] = (
-    "games",
-    "snaps",
-    "target_share",
-    "carry_share",
-    "targets",
-    "carries",
-    "receptions",
-    "receiving_yards",
+_PASSING = (
+    *("attempts", "completions", "passing_yards", "passing_tds", "passing_interceptions", "sacks_suffered"),
+    *("passing_epa", "passing_air_yards"),
 )
-_SKILL += ("rushing_yards", "receiving_air_yards", "receiving_epa", "touchdowns", "red_zone", "scrambles")
-_PASSING: tuple[str, ...] = (
-    "attempts",
-    "completions",
-    "passing_yards",
-    "passing_tds",
-    "passing_interceptions",
-    "sacks_suffered",
-)
-_PASSING += ("passing_epa", "passing_air_yards")
 TEAM_FORM = (*_PASSING, "carries", "rushing_yards", "rushing_epa", "points", "fg_made", "targets")
 BY_POSITION = tuple(f"{position}_{stat}" for position in POSITIONS[1:] for stat in ("targets", "receiving_yards"))
 BY_POSITION += ("QB_rushing_yards",)

@@ -11,8 +11,8 @@ from app.forecasts.pricing import MODEL_WEIGHT, Anchor, Side, anchored, one_side
 from app.forecasts.schemas import GAME, GAME_STATS, Absence, Distribution, Forecast, PlayerForecast
 from app.games.schedule import get_game
 from app.inputs import Name, Strict, unknown_choice
-from app.lines.prices import check_pair, read_price
-from app.lines.quotes import Quote, last_pregame_lines, over_probability
+from app.lines.prices import PRICE_FORMS, check_pair, read_price
+from app.lines.quotes import Quote, lines_of_game, over_probability
 from app.lines.stats import wager_named
 from app.nfl.names import match_name
 from app.nfl.teams import TeamCode
@@ -26,7 +26,6 @@ def _price(given: Any) -> Any:
 
 
 Odds = Annotated[int, BeforeValidator(_price), WithJsonSchema({"type": ["number", "string"]})]
-_ODDS = "American (-110, +105, EVEN), decimal (1.91) or fractional (10/11)."
 
 
 class PriceRequest(Strict):
@@ -36,8 +35,12 @@ class PriceRequest(Strict):
     player: Name | None = Field(None, description="A name, instead of `player_id`.")
     team: TeamCode | None = Field(None, description="For a team's stat.")
     line: float | None = Field(None, ge=-1000, le=1000, description="Left out: the stored line, with its prices.")
-    over_odds: Odds | None = Field(None, validation_alias=AliasChoices("over_odds", "over_price"), description=_ODDS)
-    under_odds: Odds | None = Field(None, validation_alias=AliasChoices("under_odds", "under_price"), description=_ODDS)
+    over_odds: Odds | None = Field(
+        None, validation_alias=AliasChoices("over_odds", "over_price"), description=PRICE_FORMS
+    )
+    under_odds: Odds | None = Field(
+        None, validation_alias=AliasChoices("under_odds", "under_price"), description=PRICE_FORMS
+    )
     forecast_id: UUID | None = Field(None, description="Left out: the official forecast, brought up to date.")
 
     @model_validator(mode="after")
@@ -83,7 +86,7 @@ async def price(runtime: Runtime, request: PriceRequest) -> Price:
     else:
         forecast = (await service.forecast_game(runtime, game)).forecast
     subject, who, distribution = _subject(forecast, request, stat)
-    quote = (await last_pregame_lines(runtime, [game.game_id]))[game.game_id].get((subject, stat))
+    quote = (await lines_of_game(runtime, game.game_id)).get((subject, stat))
     line = next((each for each in (request.line, implied_line, quote and quote["line"]) if each is not None), None)
     if line is None:
         raise InvalidInput.at("line", f"no line is stored for this {stat}, so give one")

@@ -13,8 +13,8 @@ from app.forecasts.history import History
 from app.forecasts.lineups import Lineup, frames_of
 from app.forecasts.model import EVERYONE, IS_SKILL, PARTS, PASSER_PARTS, SKILL_PARTS, Model, positions_of, with_points
 from app.forecasts.outcomes import outcomes_of
-from app.forecasts.reasons import MAIN_STAT, reasons_of, with_ordinary_copies
-from app.forecasts.schemas import Absence, Distribution, MarketView, PlayerForecast, Projection, TeamForecast
+from app.forecasts.reasons import reasons_of, with_ordinary_copies
+from app.forecasts.schemas import MAIN_STAT, Absence, Distribution, MarketView, PlayerForecast, Projection, TeamForecast
 from app.forecasts.shapes import Shape, distributions, no_more_than
 from app.grading.scoring import Floats
 
@@ -112,7 +112,7 @@ def _teams(model: Model, sides: pl.DataFrame, squads: Sequence[Sequence[PlayerFo
 
 
 def _prominence(player: PlayerForecast) -> tuple[int, float, str]:
-    expected = player.chance_to_play * player.stats[MAIN_STAT[player.position]].mean
+    expected = player.chance_to_play * player.stats[player.main_stat].mean
     return list(MAIN_STAT).index(player.position), -expected, player.player_id
 
 

@@ -6,10 +6,9 @@ from typing import Any
 import polars as pl
 from polars import col
 
-from app.forecasts.schemas import Factor, Reason
+from app.forecasts.schemas import MAIN_STAT, Factor, Reason
 
 MAX_REASONS = 4
-MAIN_STAT = {"QB": "passing_yards", "RB": "rushing_yards", "WR": "receiving_yards", "TE": "receiving_yards"}
 LEAST_YARDS, LEAST_SHARE = 1, 0.02
 _KINDS = [f"{scope}_{kind}" for scope in ("team", "group") for kind in ("snap", "target", "carry")]
 _ORDINARY: dict[Factor, list[pl.Expr]] = {

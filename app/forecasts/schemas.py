@@ -20,14 +20,13 @@ PASSER_STATS = (
     *("carries", "rushing_yards", "touchdowns"),
 )
 SKILL_STATS = (
-    "targets",
-    "receptions",
-    "receiving_yards",
-    "longest_reception",
-    "carries",
-    "rushing_yards",
-    "touchdowns",
+    *("targets", "receptions", "receiving_yards", "longest_reception"),
+    *("carries", "rushing_yards", "touchdowns"),
 )
+PLAYER_STATS = tuple(dict.fromkeys((*PASSER_STATS, *SKILL_STATS)))
+MAIN_STAT = {"QB": "passing_yards", "RB": "rushing_yards", "WR": "receiving_yards", "TE": "receiving_yards"}
+BASELINE_GAMES = 8
+LEAST_YARDS_SHOWN = 8
 STATS = tuple(dict.fromkeys((*GAME_STATS, *TEAM_STATS, *PASSER_STATS, *SKILL_STATS)))
 Factor = Literal["teammates", "game_script", "opponent", "quarterback", "weather", "injury", "role"]
 
@@ -90,6 +89,15 @@ class PlayerForecast(BaseModel):
         description="Given that he plays, or starts. `touchdowns` are those he scores."
     )
     reasons: list[Reason] = Field(description="The largest first.")
+
+    @property
+    def main_stat(self) -> str:
+        return MAIN_STAT[self.position]
+
+    @property
+    def has_a_part(self) -> bool:
+        """Whether he is expected to gain enough to be worth listing."""
+        return sum(each.mean for stat, each in self.stats.items() if stat.endswith("_yards")) >= LEAST_YARDS_SHOWN
 
 
 class Absence(BaseModel):

@@ -15,7 +15,7 @@ from app.forecasts.lineups import lineup_of
 from app.forecasts.model import Model
 from app.forecasts.projecting import project
 from app.forecasts.schemas import Projection
-from app.games.contexts import Contexts, Results
+from app.games.contexts import AFTER_THE_SEASON, Contexts, Results
 from app.games.evidence import Evidence
 from app.games.library import Catalog, Library
 from app.games.schedule import Game
@@ -35,11 +35,11 @@ class Forecaster:
     def history(self, week: int, as_of: datetime) -> History:
         """Of results as they stood then. It may hold later weeks, which no row for this week is joined to."""
         last = self.contexts.last_results
-        return self._history(self.contexts.results.cut(week, as_of), last and last.cut(99, as_of))
+        return self._history(self.contexts.results.cut(week, as_of), last and last.cut(AFTER_THE_SEASON, as_of))
 
     def _compute_history(self, cut: datetime | None, last_cut: datetime | None) -> History:
         seasons = ((self._oldest, None), (self.contexts.last_results, last_cut), (self.contexts.results, cut))
-        tables = [results.before(99, moment) for results, moment in seasons if results]
+        tables = [results.before(AFTER_THE_SEASON, moment) for results, moment in seasons if results]
         return history_of(*(pl.concat(parts, how="vertical_relaxed") for parts in zip(*tables, strict=True)))
 
     def project(self, model: Model, cases: Sequence[tuple[Game, Evidence]]) -> list[Projection]:

@@ -1,16 +1,12 @@
 """Sets each figure of a projection beside what happened and beside the market's line. Pure."""
 
-from collections.abc import Mapping
-
 import polars as pl
 
-from app.forecasts.history import PLAYER_STATS, appearances
-from app.forecasts.schemas import GAME, TEAM_STATS, Projection
+from app.forecasts.history import appearances
+from app.forecasts.schemas import GAME, PLAYER_STATS, TEAM_STATS, Projection
 from app.forecasts.scorecards import StatGrade
 from app.games.schedule import Game
-from app.lines.quotes import Quote
-
-Lines = Mapping[tuple[str, str], Quote]
+from app.lines.quotes import Lines
 
 
 class Finals:

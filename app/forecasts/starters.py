@@ -6,12 +6,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from app.games.contexts import Contexts
-from app.games.personnel import Person, PlayingTime, Reports
+from app.games.personnel import Person, Reports
 from app.games.quarterbacks import pick_quarterback
 from app.games.schedule import Game
 
 DISPUTED = 0.1  # the other man's chance, where the schedule names one starter and the team's recent games another
-_NO_GAMES = PlayingTime({}, (), None)
 
 
 class Starters(NamedTuple):
@@ -23,7 +22,7 @@ class Starters(NamedTuple):
 def starters_of(
     contexts: Contexts, game: Game, team: str, as_of: datetime, people: Sequence[Person], reports: Reports
 ) -> Starters:
-    history = contexts.earlier(game.week, as_of).playing_time.get(team, _NO_GAMES)
+    history = contexts.earlier(game.week, as_of).of_team(team)
     passers = {person.player_id: person for person in people if person.position == "QB"}
 
     def pick(known: Reports, without: Person | None = None) -> Person | None:

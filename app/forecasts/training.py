@@ -6,10 +6,10 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from app.forecasts.features import SIDE, Joined, join
-from app.forecasts.history import PLAYER_STATS, appearances
+from app.forecasts.history import appearances
 from app.forecasts.lineups import POSITIONS, frames_of, lineup_of
 from app.forecasts.model import Model, fit_model
-from app.forecasts.schemas import TEAM_STATS
+from app.forecasts.schemas import PLAYER_STATS, TEAM_STATS
 from app.forecasts.seasons import Forecaster
 from app.games.contexts import Contexts, Results
 from app.games.evidence import JUST_BEFORE

@@ -13,7 +13,7 @@ from app.games import conditions
 from app.games.box_scores import player_games, team_games
 from app.games.filled import Filled
 from app.games.form import Form, form_of
-from app.games.personnel import PRACTICE_SQUAD, Person, PlayingTime, Row, people_of, playing_time
+from app.games.personnel import INACTIVE, PRACTICE_SQUAD, Person, PlayingTime, Row, people_of, playing_time
 from app.games.pregame import Pregame, TeamWeek
 from app.games.quarterbacks import pick_quarterback
 from app.games.schedule import Game
@@ -25,6 +25,7 @@ from app.nfl.stats import Player
 from app.sources import nflverse
 
 LAST_WEEK_ON_LAST_SEASON = 4
+AFTER_THE_SEASON = nflverse.SUPER_BOWL_WEEK + 1  # a week that every game is before
 MIN_TOUCHES = 5
 _USAGE = {
     "snap_pct_season",
@@ -34,7 +35,6 @@ _USAGE = {
     "games_in_window",
     "targets_sample",
 }
-_NO_HISTORY = PlayingTime({}, (), None)
 _NO_FREE_DATA = "no free source has route participation, routes run or passer rating under pressure"
 _PROXY = "pass_block_win_rate_rank is a proxy: the rank of pressure rate allowed"
 
@@ -44,6 +44,9 @@ class Earlier(NamedTuple):
 
     form: Form
     playing_time: dict[str, PlayingTime]
+
+    def of_team(self, team: str) -> PlayingTime:
+        return self.playing_time.get(team) or PlayingTime({}, (), None)
 
 
 class Results:
@@ -97,13 +100,13 @@ class Contexts:
 
     def earlier(self, week: int, as_of: datetime) -> Earlier:
         return self._earlier(
-            week, self.results.cut(week, as_of), self.last_results and self.last_results.cut(99, as_of)
+            week, self.results.cut(week, as_of), self.last_results and self.last_results.cut(AFTER_THE_SEASON, as_of)
         )
 
     def _compute_earlier(self, week: int, cut: datetime | None, last_cut: datetime | None) -> Earlier:
         this = both = self.results.before(week, cut)
         if self.last_results:
-            last = self.last_results.before(99, last_cut)
+            last = self.last_results.before(AFTER_THE_SEASON, last_cut)
             both = [pl.concat(pair, how="vertical_relaxed") for pair in zip(last, this, strict=True)]
         form = form_of(*(both if week <= LAST_WEEK_ON_LAST_SEASON else this))
         return Earlier(form, playing_time(both[0], self.season.year))
@@ -116,7 +119,7 @@ class Contexts:
         if earlier := [fixture for fixture in self._fixtures.get(team, ()) if fixture[0] < game.week]:
             last = self._announced(*earlier[-1][1:], as_of)
             known = known._replace(reports=known.reports._replace(announced_last_game=last))
-        history = self.earlier(game.week, as_of).playing_time.get(team, _NO_HISTORY)
+        history = self.earlier(game.week, as_of).of_team(team)
         people = people_of(game.week, known.reports, history)
         return people, pick_quarterback(game, people, known.reports, history), known
 
@@ -174,7 +177,7 @@ class Contexts:
         rows = [row for week in used for part in week.reports[:3] for row in part.values() if row["assumed"]]
         if rows:
             yield "undated injury reports, reserve lists and depth charts are assumed known 24 hours before kickoff"
-        if (market and market["assumed"]) or any(row.get("status") == "INA" for row in rows):
+        if (market and market["assumed"]) or any(row.get("status") == INACTIVE for row in rows):
             yield "inactives, announced starters and closing lines are assumed known 90 minutes before kickoff"
 
 

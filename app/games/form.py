@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-WINDOW_GAMES = 4
+from app.games.personnel import WINDOW_GAMES
+
 SKILL_POSITIONS = ("QB", "RB", "WR", "TE")
 # A rate is ranked only on at least this much work for each game that the typical team has played.
 QUALIFYING_PER_GAME = {"attempts": 14, "carries": 5, "targets": 2.5, "tracked_targets": 2.5}

@@ -59,6 +59,16 @@ class NamedGame(NamedTuple):
     week: int | None
 
 
+def is_game_id(text: str) -> bool:
+    """As opposed to a matchup. An id begins with its season."""
+    return text[:4].isdecimal()
+
+
+def naming(text: str) -> dict[str, str]:
+    """A game's id or matchup, as the field of a request that holds it."""
+    return {"game_id" if is_game_id(text) else "matchup": text}
+
+
 def not_synced(what: str, season: int | None = None) -> Conflict:
     command = f"pressbox sync --seasons {season}" if season else "pressbox sync"
     return Conflict(f"{what} Run `{command}` first.", code="not_synced")

@@ -11,6 +11,7 @@ from functools import cached_property
 
 import polars as pl
 
+from app.games.personnel import ACTIVE, INACTIVE
 from app.games.schedule import CLOCK_SKEW, FINAL_LEAD
 from app.sources import nflverse
 from app.sources.dataset import Dataset
@@ -18,7 +19,6 @@ from app.sources.versions import UTC_TIME, latest
 
 REPORT_LEAD = timedelta(hours=24)
 WATCH_WINDOW = timedelta(days=7)
-INACTIVE = "INA"
 _KICKOFF = pl.col("kickoff")
 _GAME_DAY = _KICKOFF.dt.convert_time_zone("America/New_York").dt.date()
 _NOON_AFTER = _GAME_DAY.cast(UTC_TIME) + timedelta(days=1, hours=12)
@@ -138,7 +138,7 @@ class Season:
         if dataset is nflverse.ROSTERS:
             # Until the inactives are named, a player who will be one of them is on the roster like any other.
             is_inactive = pl.col("status") == INACTIVE
-            before = rows.filter(is_inactive & ~pl.col("watched")).with_columns(status=pl.lit("ACT"))
+            before = rows.filter(is_inactive & ~pl.col("watched")).with_columns(status=pl.lit(ACTIVE))
             rows = pl.concat([before, rows]).sort("snapshot_id", maintain_order=True)
             assumed = pl.when(is_inactive).then(_KICKOFF - FINAL_LEAD).otherwise(assumed)
         dated = rows.with_columns(**self._known_at(assumed))

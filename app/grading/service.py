@@ -20,13 +20,13 @@ from app.games.schedule import GAME_LENGTH, Game, schedule
 from app.grading.schemas import GradeSource
 from app.grading.store import GradedGame, store_grades
 from app.grading.tables import graded_games
-from app.lines.quotes import last_pregame_lines
+from app.lines.quotes import Lines, last_pregame_lines
 from app.runtime import Runtime
 from app.scans.schemas import ScanSummary
 from app.sources.status import Source, catalog
 
 if TYPE_CHECKING:
-    from app.grading.settle import Lines, Settler
+    from app.grading.settle import Settler
 
 _SETTLED_BY = ("player_stats", "team_stats", "snaps", "plays")
 
@@ -35,7 +35,7 @@ class _Due(NamedTuple):
     game: Game
     source: GradeSource
     board: Any
-    lines: "Lines"
+    lines: Lines
     fingerprint: bytes
 
 

@@ -1,7 +1,7 @@
 """Settles findings against a season's final stats. Pure."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, time, timedelta
 from statistics import median
 from typing import Any, NamedTuple
@@ -10,12 +10,11 @@ import polars as pl
 
 from app.games.schedule import Game
 from app.grading.schemas import BaseCounts, Graded, GradeSource, Result, base_key
-from app.lines.quotes import Quote
+from app.lines.quotes import Lines, Quote
 from app.nfl.findings import Basis, Finding, Implied, subject_of
 from app.nfl.implications import MARKET_OF, MARKETS, SIDE_OF, Implication, Market
 
 Row = dict[str, Any]
-Lines = Mapping[tuple[str, str], Quote]
 RARE_EVENTS = ("touchdowns", "passing_tds", "passing_interceptions")  # a median of these is mostly 0
 RARE_EVENT_LINE = 0.5
 ENOUGH_GAMES_THIS_SEASON = 4

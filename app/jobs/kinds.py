@@ -4,11 +4,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+from app.progress import Progress, silently
 from app.runtime import Runtime
-
-
-async def _unreported(done: int, total: int, label: str) -> None:
-    """A handler that is called directly has no record to report to."""
 
 
 @dataclass(frozen=True)
@@ -18,10 +15,7 @@ class Run:
     id: str
     payload: dict[str, Any]
     start: int = 1  # crash recoveries count too
-    report: Callable[[int, int, str], Awaitable[None]] = _unreported
-
-    async def progress(self, done: int, total: int, label: str = "") -> None:
-        await self.report(done, total, label)
+    progress: Progress = silently
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from app.errors import PressboxError
-from app.games.schedule import Game, NamedGame, Schedule
+from app.games.schedule import Game, NamedGame, Schedule, is_game_id
 from app.nfl.teams import parse_matchup
 
 _EASTERN = ZoneInfo("America/New_York")
@@ -24,7 +24,7 @@ class Clues(NamedTuple):
 
     @property
     def has_id(self) -> bool:
-        return (self.game or "")[:4].isdecimal()
+        return is_game_id(self.game or "")
 
     @property
     def needs_team(self) -> bool:

@@ -5,6 +5,7 @@ import re
 from app.cells import Mark, read_number
 from app.grading.odds import EVEN_AMERICAN, american_from_decimal, break_even, decimal_from_american
 
+PRICE_FORMS = "American (-110, +105, EVEN), decimal (1.91) or fractional (10/11)."
 MAX_AMERICAN = 1_000_000
 # The two sides' implied chances. Real consensus prices run from 0.93 to 1.37.
 BOOKED_RANGE = (0.75, 1.45)

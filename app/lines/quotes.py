@@ -1,7 +1,7 @@
 """Which stored quote is a market's line."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any, Literal
@@ -48,6 +48,9 @@ class Quote(TypedDict):
     over_probability: float | None
 
 
+Lines = Mapping[tuple[str, str], Quote]  # one game's, by subject and stat
+
+
 @lru_cache(maxsize=8192)
 def over_probability(over_price: int | None, under_price: int | None) -> float | None:
     if over_price is None or under_price is None:
@@ -82,6 +85,10 @@ async def last_pregame_lines(
     for (game_id, subject, stat), others in rivals.items():
         found[game_id][subject, stat] = consensus([found[game_id][subject, stat], *others])
     return found
+
+
+async def lines_of_game(runtime: Runtime, game_id: str) -> Lines:
+    return (await last_pregame_lines(runtime, [game_id]))[game_id]
 
 
 def consensus(latest: list[Quote]) -> Quote:

@@ -5,6 +5,7 @@ from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema
 
 from app.games.filters import GameFilters
 from app.inputs import Moment, Name
+from app.lines.prices import PRICE_FORMS
 from app.lines.quotes import LineSource
 from app.lines.stats import SUBJECT_OF, wager_named
 from app.nfl.context import Season, Week
@@ -16,7 +17,6 @@ StatName = Annotated[
     AfterValidator(lambda name: wager_named(name).stat),
     WithJsonSchema({"type": "string", "enum": list(SUBJECT_OF)}),
 ]
-_PRICE = "American (-110, +105, EVEN), decimal (1.91) or fractional (10/11)."
 
 
 class LineQuery(GameFilters, Paged):
@@ -76,8 +76,8 @@ class NewLine(BaseModel):
     player: str | None = None
     stat: StatName
     line: float | None = None
-    over_odds: float | str | None = Field(None, description=_PRICE)
-    under_odds: float | str | None = Field(None, description=_PRICE)
+    over_odds: float | str | None = Field(None, description=PRICE_FORMS)
+    under_odds: float | str | None = Field(None, description=PRICE_FORMS)
     book: str | None = None
     quoted_at: datetime | None = None
 

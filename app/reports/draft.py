@@ -6,13 +6,12 @@ from typing import Annotated, Any
 from pydantic import Field, StringConstraints
 
 from app.errors import NO_NUL
-from app.forecasts.schemas import GAME, PASSER_STATS, SKILL_STATS, TEAM_STATS
+from app.forecasts.schemas import GAME, PLAYER_STATS, TEAM_STATS
 from app.inputs import Strict
 from app.nfl.implications import Implication
 from app.paging import choice_of
 
 VOLUME_STATS = tuple(stat for stat in TEAM_STATS if stat != "points")  # points are in the score
-PLAYER_STATS = tuple(dict.fromkeys((*PASSER_STATS, *SKILL_STATS)))
 REQUIRED_VOLUME = ("attempts", "completions", "passing_yards", "carries", "rushing_yards")
 
 Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40, pattern=NO_NUL)]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from app.forecasts.checks import ADDS_UP_TO
-from app.forecasts.schemas import Distribution, Forecast, PlayerForecast, TeamForecast
+from app.forecasts.schemas import BASELINE_GAMES, Distribution, Forecast, PlayerForecast, TeamForecast
 from app.reports.draft import (
     VOLUME_STATS,
     Estimate,
@@ -16,16 +16,15 @@ from app.reports.draft import (
 )
 from app.reports.packet import PacketForecast
 
-BASELINE_GAMES = 8
 # Smaller parts than these are counted among each team's `others`.
 LEAST_CHANCE = 0.2
-LEAST_YARDS = 8
 LEAST_MEAN = 0.1
 LEAST_MEAN_YARDS = 1
 
 
 def figures_of(forecast: Forecast) -> PacketForecast:
-    listed, game = [player for player in forecast.players if _has_a_part(player)], forecast.game
+    listed = [player for player in forecast.players if player.has_a_part and player.chance_to_play >= LEAST_CHANCE]
+    game = forecast.game
     return PacketForecast(
         id=forecast.id,
         score=ReportScore(
@@ -42,11 +41,6 @@ def figures_of(forecast: Forecast) -> PacketForecast:
         players=[_projection(player) for player in listed],
         reasons={player.player_id: player.reasons[0].text for player in listed if player.reasons},
     )
-
-
-def _has_a_part(player: PlayerForecast) -> bool:
-    yards = sum(each.mean for stat, each in player.stats.items() if stat.endswith("_yards"))
-    return player.chance_to_play >= LEAST_CHANCE and yards >= LEAST_YARDS
 
 
 def _estimate(each: Distribution) -> Estimate:

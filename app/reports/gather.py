@@ -16,7 +16,7 @@ from app.forecasts.service import forecast_game
 from app.games.evidence import evidence_for, is_reconstructed
 from app.games.schedule import Game
 from app.grading import record_book
-from app.lines.quotes import last_pregame_lines
+from app.lines.quotes import lines_of_game
 from app.nfl.findings import Finding, Record, subject_of
 from app.nfl.implications import Implication
 from app.progress import Progress, silently
@@ -45,7 +45,7 @@ async def gather(runtime: Runtime, game: Game, progress: Progress = silently) ->
     filled, as_of = await evidence_for(runtime, game, clock.now())
     recent = await asyncio.to_thread(_recent_games, await runtime.part(Library).contexts(game.season), game, as_of)
     news, news_gaps = await news_of(runtime.settings, game, filled.context, as_of, reconstructed=reconstructed)
-    lines = (await last_pregame_lines(runtime, [game.game_id]))[game.game_id]
+    lines = await lines_of_game(runtime, game.game_id)
     ids = {finding.id: f"F{number}" for number, finding in enumerate(findings, 1)}
 
     gaps = [*summary.gaps, *([*forecast.gaps, *forecast.warnings] if forecast else []), *no_forecast, *news_gaps]
@@ -114,8 +114,10 @@ async def _forecast(runtime: Runtime, game: Game, progress: Progress) -> tuple[F
 
 
 def _recent_games(contexts: "Contexts", game: Game, as_of: datetime) -> dict[str, list[dict[str, Any]]]:
+    from app.games.contexts import AFTER_THE_SEASON  # polars
+
     recent: dict[str, list[dict[str, Any]]] = {}
-    for results, week in ((contexts.results, game.week), (contexts.last_results, 99)):
+    for results, week in ((contexts.results, game.week), (contexts.last_results, AFTER_THE_SEASON)):
         rows = results.before(week, results.cut(week, as_of))[1].reverse().to_dicts() if results else []
         for row in rows:
             if row["team"] in game.teams and len(own := recent.setdefault(row["team"], [])) < RECENT_GAMES:

@@ -53,7 +53,8 @@ async def refresh(runtime: Runtime, target: Target, location: str, parse: Callab
     """Fetch a file and snapshot what changed. `parse` runs off the loop and raises SourceError for a misshapen file."""
     shown = public_form(location)
     async with runtime.part(_download_slots), runtime.engine.begin() as connection:
-        await _lock(connection, target.source)  # across the download, so that an older one never lands on a newer
+        # Across the download, so that an older one never lands on a newer.
+        await hold_lock(connection, f"source {target.source}")
         known = (await connection.execute(select(sources).where(sources.c.name == target.source))).first()
         try:
             conditions = known.conditions if known and known.location == shown else {}
@@ -83,7 +84,7 @@ async def store(
     """Snapshot rows that were gathered some other way, and note the failure if some or all could not be."""
     result, shown = Refreshed(target.source, "unchanged"), public_form(location)
     async with runtime.engine.begin() as connection:
-        await _lock(connection, target.source)
+        await hold_lock(connection, f"source {target.source}")
         if parsed:
             content_hash = sha256(await asyncio.to_thread(versions.encode, parsed.rows)).hexdigest()
             try:
@@ -116,10 +117,6 @@ def _one_row_a_key(parsed: Parsed, key: Sequence[str]) -> Parsed:
         return parsed
     anomaly = f"rows that repeat an earlier row's {', '.join(key)}: {repeats}; the last of each is used"
     return Parsed(parsed.rows.unique(key, keep="last", maintain_order=True), [*parsed.anomalies, anomaly])
-
-
-async def _lock(connection: AsyncConnection, source: str) -> None:
-    await hold_lock(connection, f"source {source}")
 
 
 async def _store(connection: AsyncConnection, target: Target, location: str, parsed: Parsed, digest: str) -> Refreshed:

@@ -14,8 +14,8 @@ from app.jobs.kinds import Job
 from app.refresh.service import refresh
 from app.runtime import open_runtime
 from app.worker import drain
-from tests.calls import every_page, example, get, post_scan, problem
-from tests.jobs.jobbing import ask, echo, reaches, until
+from tests.calls import every_page, example, get, post_scan, problem, until
+from tests.jobs.jobbing import ask, echo, reaches
 from tests.league import League
 from tests.support import execute, pressbox, serving, settings_for
 

@@ -7,9 +7,9 @@ from app.collections import jobs
 from app.jobs.kinds import Run
 from app.sources import weather
 from app.worker import drain
-from tests.calls import every_page, get, problem
+from tests.calls import every_page, get, problem, until
 from tests.collections.collecting import GAME, METEO_WIND_MPH, NWS_WIND_MPH, WIND, nws_reply, player, start
-from tests.jobs.jobbing import until, working
+from tests.jobs.jobbing import working
 from tests.league import man
 from tests.sources.loopback import STALL
 from tests.sources.test_weather import GRID

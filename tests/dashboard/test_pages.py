@@ -12,11 +12,11 @@ from app.refresh.jobs import SYNC
 from app.sources import snapshots
 from app.sources.fetch import SourceError
 from tests import support
-from tests.calls import get
+from tests.calls import get, until
 from tests.collections.collecting import player, setting, start
 from tests.dashboard.reading import PAGE, post, text_of
 from tests.games.live import GAME
-from tests.jobs.jobbing import reaches, until, working
+from tests.jobs.jobbing import reaches, working
 from tests.league import man
 
 SECTIONS = ("/", "/scans", "/history", "/records", "/records/forecasts", "/data", "/agents")

@@ -14,10 +14,10 @@ from app.db.embedded_cluster import Cluster
 from app.db.engine import is_outage
 from app.runtime import open_runtime
 from app.settings import Settings
-from tests.calls import example
+from tests.calls import example, until
 from tests.faults.counting import TABLE
 from tests.faults.traffic import job_worker, traffic_on
-from tests.jobs.jobbing import ask, reaches, until
+from tests.jobs.jobbing import ask, reaches
 from tests.support import execute, server_process
 
 ROUNDS = 3

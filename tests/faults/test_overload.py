@@ -5,8 +5,7 @@ import asyncpg
 import pytest
 
 from app.web import load, requests
-from tests.calls import WINDY, get, post_scan, problem
-from tests.jobs.jobbing import until
+from tests.calls import WINDY, get, post_scan, problem, until
 from tests.support import execute
 
 

@@ -6,10 +6,10 @@ from itertools import pairwise
 import httpx
 
 from app.runtime import open_runtime
-from tests.calls import example
+from tests.calls import example, until
 from tests.faults.counting import TABLE, TICK_S
 from tests.faults.traffic import job_worker, traffic_on
-from tests.jobs.jobbing import ask, reaches, until
+from tests.jobs.jobbing import ask, reaches
 from tests.support import execute, server_process, settings_for
 
 

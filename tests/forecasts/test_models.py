@@ -10,8 +10,8 @@ from app.games.schedule import get_game
 from app.runtime import open_runtime
 from app.sources import snapshots
 from app.sources.status import read_sources
+from tests.calls import until
 from tests.forecasts.forecasting import KICKOFF
-from tests.jobs.jobbing import until
 from tests.support import execute, settings_for
 
 

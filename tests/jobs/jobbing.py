@@ -1,24 +1,16 @@
 """What the tests of jobs share."""
 
 import asyncio
-import inspect
 from contextlib import asynccontextmanager
 
 from app.jobs.queue import enqueue, get_job
 from app.worker import work
+from tests.calls import until
 
 
 async def ask(runtime, name, payload=None, **options):
     async with runtime.engine.begin() as connection:
         return await enqueue(connection, name, payload or {}, **options)
-
-
-async def until(check, timeout_s=60):
-    async with asyncio.timeout(timeout_s):
-        while True:
-            if value := await answer if inspect.isawaitable(answer := check()) else answer:
-                return value
-            await asyncio.sleep(0.01)
 
 
 async def reaches(runtime, job_id, status, starts=None):

@@ -14,7 +14,8 @@ from app.jobs.queue import get_job
 from app.runtime import open_runtime
 from app.settings import Settings
 from app.worker import drain
-from tests.jobs.jobbing import ask, echo, reaches, until, working
+from tests.calls import until
+from tests.jobs.jobbing import ask, echo, reaches, working
 from tests.support import ROOT, environment, execute, server_process, settings_for
 
 

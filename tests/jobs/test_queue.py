@@ -10,8 +10,8 @@ from app.jobs import queue
 from app.jobs.kinds import Job
 from app.jobs.queue import enqueue, get_job
 from app.worker import drain
-from tests.calls import every_page, get
-from tests.jobs.jobbing import ask, echo, reaches, until, working
+from tests.calls import every_page, get, until
+from tests.jobs.jobbing import ask, echo, reaches, working
 from tests.support import environment, execute
 
 ECHO = [Job("echo", echo)]

@@ -11,7 +11,8 @@ from app.jobs.kinds import Job, Schedule
 from app.jobs.queue import get_job
 from app.jobs.scheduler import fire_if_due
 from app.worker import drain
-from tests.jobs.jobbing import ask, echo, reaches, until, working
+from tests.calls import until
+from tests.jobs.jobbing import ask, echo, reaches, working
 from tests.support import execute, settings_for
 
 

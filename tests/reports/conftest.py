@@ -12,36 +12,31 @@ from app.refresh.service import refresh
 from app.reports import analyst, process, service
 from app.reports.gather import gather
 from app.reports.writer import write
-from app.runtime import open_runtime
 from tests.reports.reporting import GAME, LINES, Endpoint, new_league
 from tests.sources.loopback import loopback
-from tests.support import execute, listening, settings_for
+from tests.support import listening
 
 
 @pytest.fixture(scope="session")
-def prepared(new_database, tmp_path_factory):
+def prepared(new_template, tmp_path_factory):
     """A database with the league, a windy note, lines and a forecast; and the packet that was saved in it."""
-    url, league = new_database(), new_league(tmp_path_factory.mktemp("league"))
+    league, packets = new_league(tmp_path_factory.mktemp("league")), []
 
-    async def load():
-        async with open_runtime(settings_for(url)) as runtime:
-            await refresh(runtime, league.write())
-            game = await get_game(runtime, GAME.game_id)
-            await import_lines(runtime, LINES.encode())
-            notes = {"weather": {"indoor": False, "wind_mph": 22}, "news": ["The field was relaid on Monday."]}
-            await put_game_notes(runtime, game, Notes.model_validate(notes))
-            return await gather(runtime, game)
+    async def load(runtime):
+        await refresh(runtime, league.write())
+        game = await get_game(runtime, GAME.game_id)
+        await import_lines(runtime, LINES.encode())
+        notes = {"weather": {"indoor": False, "wind_mph": 22}, "news": ["The field was relaid on Monday."]}
+        await put_game_notes(runtime, game, Notes.model_validate(notes))
+        packets.append(await gather(runtime, game))
+        await runtime.pool.execute("delete from pgqueuer")
 
-    packet = asyncio.run(load())
-    execute(url, "delete from pgqueuer")
-    return url.rpartition("/")[2], packet
+    return new_template(load), packets[0]
 
 
 @pytest.fixture
-def database_url(postgres, new_database, prepared):
-    url = new_database(prepared[0])
-    yield url
-    execute(postgres, f"drop database if exists {url.rpartition('/')[2]} with (force)")
+def database_url(clone, prepared):
+    return clone(prepared[0])
 
 
 @pytest.fixture

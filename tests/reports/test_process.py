@@ -16,7 +16,7 @@ from app.errors import PressboxError
 from app.games.schedule import get_game
 from app.reports import guard, process, runs, service
 from app.worker import drain
-from tests.jobs.jobbing import until
+from tests.calls import until
 from tests.jobs.test_processes import is_gone
 from tests.reports.reporting import GAME, KEY, Turn, calls, configure, run_model, saved_reports
 from tests.sources.loopback import loopback
