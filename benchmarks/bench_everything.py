@@ -16,12 +16,12 @@ NOW, GAME = "2025-10-17T18:00:00Z", "2025_07_ATL_SF"
 SLOWEST_SHOWN = 8
 
 
-async def fill(url):
+async def fill(url, game_id, hockey_date):
     async def is_idle():
         return not (await get(client, "/v1/jobs", status="queued,running"))["items"]
 
     async with httpx.AsyncClient(base_url=url, timeout=300) as client:
-        return await use_with_data(client, GAME, "2025-01-13", lambda: until(is_idle, 300))
+        return await use_with_data(client, game_id, hockey_date, lambda: until(is_idle, 300))
 
 
 def run(bench):
@@ -36,7 +36,7 @@ def run(bench):
     command("soccer", "sync", "--from", SHARED / "data/soccer")
     command("hockey", "import", *sorted((SHARED / "data/nhl").glob("*.csv*")))
     with server_process(stderr=subprocess.DEVNULL, **settings) as (_, url):
-        ids = uvloop.run(fill(url))
+        ids = uvloop.run(fill(url, GAME, "2025-01-13"))
 
     first_ms, warm_ms = {}, {}
     with server_process("--no-jobs", stderr=subprocess.DEVNULL, **settings) as (_, url), httpx.Client() as client:

@@ -2,29 +2,15 @@
 
 import asyncio
 import json
-import os
-import subprocess
-import sys
 import time
 
 from app.forecasts.service import forecast_games
 from app.games.schedule import schedule
 from app.runtime import open_runtime
-from benchmarks.harness import seconds
-from tests.support import ROOT, SHARED, environment, pressbox, settings_for
+from benchmarks.harness import command_cost, seconds
+from tests.support import SHARED, pressbox, settings_for
 
 PROPS = ("passing_yards", "rushing_yards", "receiving_yards", "receptions")
-
-
-def first_forecast(database):
-    """Its time in seconds and its peak memory in bytes. It has to fit a model on six and a third seasons."""
-    command = [sys.executable, "-m", "app", "forecast", "2025_07_ATL_SF"]
-    quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
-    began = time.perf_counter()
-    with subprocess.Popen(command, env=environment(database_url=database), cwd=ROOT, **quiet) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, "the forecast failed"
-    return time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 async def slates_s(database):
@@ -49,9 +35,9 @@ def run(bench):
 
     command("sync", "--from", SHARED / "data/nflverse")
     command("lines", "import", SHARED / "data/prop_lines_2023_2024.csv")
-    fit_s, peak = first_forecast(database)
+    fit_s, peak = command_cost("forecast", "2025_07_ATL_SF", database_url=database)  # on six and a third seasons
     bench.figure("pressbox forecast, fitting a model first", fit_s, "s", at_most=60)
-    bench.figure("its peak memory", peak / 1e6, "MB", at_most=2000)
+    bench.figure("its peak memory", peak, "MB", at_most=2000)
     bench.figure(
         "pressbox forecast, with the model stored", seconds(lambda: command("forecast", "2025_07_TB_DET")), "s"
     )

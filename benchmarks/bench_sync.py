@@ -1,16 +1,14 @@
 """Syncing a season, scanning its games by name, and reading while a sync runs."""
 
 import json
-import os
 import subprocess
-import sys
 import time
 from statistics import median, quantiles
 
 import httpx
 
-from benchmarks.harness import http_request, rates, seconds
-from tests.support import ROOT, SHARED, environment, pressbox, server_process
+from benchmarks.harness import command_cost, http_request, rates, seconds
+from tests.support import SHARED, pressbox, server_process
 
 FOLDER = SHARED / "data/nflverse"
 SEASON, WEEK = 2024, 11
@@ -18,14 +16,7 @@ SLATE = {"season": SEASON, "week": WEEK}
 
 
 def sync_once(database):
-    """The command's time in seconds, and its peak memory in bytes."""
-    command = [sys.executable, "-m", "app", "sync", "--from", FOLDER, "--seasons", str(SEASON)]
-    quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
-    began = time.perf_counter()
-    with subprocess.Popen(command, env=environment(database_url=database), cwd=ROOT, **quiet) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, "the sync failed"
-    return time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return command_cost("sync", "--from", FOLDER, "--seasons", SEASON, database_url=database)
 
 
 def cold_slate_s(database):
@@ -61,7 +52,7 @@ def run(bench):
     databases = [bench.new_database(like=migrated) for _ in range(3)]
     times, peaks = zip(*map(sync_once, databases), strict=True)
     bench.figure("pressbox sync, one season from a folder", median(times), "s", at_most=5)
-    bench.figure("its peak memory", max(peaks) / 1e6, "MB", at_most=1000)
+    bench.figure("its peak memory", max(peaks), "MB", at_most=1000)
     bench.figure("pressbox sync again, with nothing new", sync_once(databases[0])[0], "s")
     bench.figure("a slate, as a new server's first request", median(map(cold_slate_s, databases)), "s", at_most=1)
 

@@ -2,15 +2,22 @@
 
 import asyncio
 import re
+import subprocess
+import sys
+import threading
 import time
+from contextlib import suppress
 from itertools import count, cycle
 from statistics import median
+from typing import NamedTuple
 
+import psutil
 import uvloop
 
-from tests.support import execute, with_database
+from tests.support import ROOT, environment, execute, with_database
 
 CONNECTIONS = 32
+SAMPLE_EVERY_S = 0.01
 _LENGTH = re.compile(rb"content-length: (\d+)", re.IGNORECASE)
 
 
@@ -45,6 +52,47 @@ def seconds(work, repeats=1):
         work()
         times.append(time.perf_counter() - began)
     return median(times)
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def cost(process, work, repeats=1):
+    """The median time of `work()`, and the most memory that the process held meanwhile.
+
+    It is sampled, because the kernel's own peak for a child starts at the size of its parent.
+    """
+    sizes, done = [0], threading.Event()
+
+    def watch():
+        with suppress(psutil.NoSuchProcess):
+            watched = psutil.Process(process.pid)
+            while not done.is_set():
+                sizes.append(watched.memory_info().rss)
+                done.wait(SAMPLE_EVERY_S)
+
+    (watcher := threading.Thread(target=watch)).start()
+    try:
+        taken_s = seconds(work, repeats)
+    finally:
+        done.set()
+        watcher.join()
+    return Cost(taken_s, max(sizes) / 1e6)
+
+
+def command_cost(*arguments, **settings):
+    """Runs `pressbox` to its end, which must be a success."""
+    command = [sys.executable, "-m", "app", *map(str, arguments)]
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=environment(**settings), cwd=ROOT, **streams) as process:
+
+        def finish():
+            errors = process.stderr.read()
+            assert process.wait() == 0, errors
+
+        return cost(process, finish)
 
 
 def http_request(path, body=None):
