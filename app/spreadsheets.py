@@ -160,7 +160,7 @@ def read_table(content: bytes, columns: Columns, *, required: Collection[str] = 
     numbers, rows = _read_rows(body, header, header_row, [0, *places.values()])
     if rows and spelling_key(rows[-1][0]) in _SUMS:
         last = dict(zip(places, rows[-1][1:], strict=True))
-        if not all(last[name].strip() for name in required):  # a row of sums, as it could not be one of data
+        if not (required and all(last[name].strip() for name in required)):  # nothing shows that it is data
             del numbers[-1], rows[-1]
     return Table(
         cells={name: [row[at] for row in rows] for at, name in enumerate(places, 1)},

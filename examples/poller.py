@@ -40,6 +40,8 @@ def poll(client: httpx.Client, cursor_file: Path, filters: dict[str, str]) -> No
 
 
 if __name__ == "__main__":
+    if len(sys.argv) < 3 or not all("=" in pair for pair in sys.argv[3:]):
+        sys.exit(__doc__)
     url, cursor_name, *pairs = sys.argv[1:]
     headers = {"Authorization": f"Bearer {key}"} if (key := os.environ.get("PRESSBOX_KEY")) else {}
     with httpx.Client(base_url=url, headers=headers, timeout=WAIT_S + 10) as pressbox:

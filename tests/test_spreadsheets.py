@@ -37,6 +37,7 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(text):
 def test_a_last_row_of_sums_is_dropped_only_if_it_could_not_be_data():
     text = "player,goals,day\nBo,2,2024-01-05\nTotal,2,"
     assert table(text, required=["day"]).texts("player") == ["Bo"]
+    assert table(text, required=[]).texts("player") == ["Bo"]
     assert table(text, required=["goals"]).texts("player") == ["Bo", "Total"]
 
 
