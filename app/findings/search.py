@@ -13,10 +13,11 @@ from app.findings.statements import Statement, Table
 from app.findings.stretches import Era, Stretch, eras
 
 END = 2**62
-# A budget counts rows walked or facets looked up, which cost about the same.
+# A budget is in rows walked.
 FIRST_BUDGET_PER_ROW = 3
 LEAST_BUDGET = 200
 MOST_GROWTH = 8
+FACETS_PER_ROW = 2  # it buys more look-ups than rows, because they are sure to end the search
 LISTING_GROWTH = 5  # listing facets has a cost of its own, which a walk that is nearly done cannot repay
 FINDINGS_PER_SCAN = 20
 _COLUMNS = {"findings": "position, head, facet_id", "scans": "position, summary, finding_count"}
@@ -74,9 +75,10 @@ class Search:
         listing_at = budget * LISTING_GROWTH if self._may_be_common and not is_rare else budget
         while (wanted := limit - len(rows)) and left.width:
             if budget >= listing_at:
+                most = budget * FACETS_PER_ROW
                 given = self._given | {"season": era.seasons} if era.seasons else self._given
-                ((facets,),) = await _run(pool, statements.matching_facets(self._table, given), budget + 1)
-                if len(facets) <= budget:
+                ((facets,),) = await _run(pool, statements.matching_facets(self._table, given), most + 1)
+                if len(facets) <= most:
                     return rows + await _run(pool, self._by_facet, *left, wanted, facets) if facets else rows
                 listing_at = budget * LISTING_GROWTH
             found, left = await self._walk_on(pool, Era(left, era.seasons), wanted, budget)

@@ -25,7 +25,7 @@ class Stretch(NamedTuple):
 
 class Era(NamedTuple):
     stretch: Stretch
-    seasons: list[int] | None  # None where it holds them all
+    seasons: list[int] | None  # None for any
 
 
 def eras(seasons: Mapping[int, Stretch], wanted: Stretch, *, oldest_first: bool) -> Iterator[Era]:
@@ -37,6 +37,7 @@ def eras(seasons: Mapping[int, Stretch], wanted: Stretch, *, oldest_first: bool)
         return
     starts, ends = sorted((span.after for span in spans), reverse=True), sorted(span.through for span in spans)
     cut = (ends if oldest_first else starts)[:NEAR_SEASONS][-1]
-    for part in Stretch(starts[-1], ends[-1]).split(cut, oldest_first=oldest_first):
-        if held := [season for season, span in seasons.items() if span.within(part).width]:
-            yield Era(part, held if len(held) < len(seasons) else None)
+    near, far = Stretch(starts[-1], ends[-1]).split(cut, oldest_first=oldest_first)
+    held = [season for season, span in seasons.items() if span.within(near).width]
+    yield Era(near, held if len(held) < len(seasons) else None)
+    yield Era(far, None)
