@@ -49,3 +49,11 @@ gradings = Table(
     Column("fingerprint", LargeBinary, nullable=False),  # of the body
     Column("body", LargeBinary, nullable=False),
 )
+
+# What each grading of a forecast or a report last rested on. It only saves work: grading again would add nothing.
+bases = Table(
+    "grading_bases",
+    metadata,
+    Column("grading", Text, primary_key=True),
+    Column("basis", LargeBinary, nullable=False),
+)
