@@ -83,7 +83,8 @@ def records_page():
 
 def settings_page():
     def default(field):
-        return "" if field.default_factory or field.default in (None, []) else f"`{field.default}`"
+        value = ",".join(field.default) if isinstance(field.default, list) else field.default  # as it would be set
+        return "" if field.default_factory or value in (None, "") else f"`{value}`"
 
     rows = [(f"`PRESSBOX_{name.upper()}`", default(f), f.description) for name, f in Settings.model_fields.items()]
     intro = "Settings are environment variables. None is required."
