@@ -20,6 +20,7 @@ MOST_GROWTH = 8
 FACETS_PER_ROW = 2  # it buys more look-ups than rows, because they are sure to end the search
 LISTING_GROWTH = 5  # listing facets has a cost of its own, which a walk that is nearly done cannot repay
 FINDINGS_PER_SCAN = 20
+SAMPLED_FACETS = 5
 _COLUMNS = {"findings": "position, head, facet_id", "scans": "position, summary, finding_count"}
 _OF_A_GAME = frozenset(("season", "week", "origin", "team"))  # a finding passes these only if its scan does
 _AGENT_OF = {rule.type: agent.name for agent in AGENTS.values() for rule in agent.rules}
@@ -39,11 +40,10 @@ class Search:
 
         self._outright = self._walk if not on_facet or given.keys() & statements.LISTED.keys() else None
         self._agents_rows: Statement | None = None
-        if len(agents := set(given.get("agent") or map(_AGENT_OF.__getitem__, given.get("type", ())))) == 1:
-            (agent,) = agents
-            self._agents_rows = statements.by_agent("position", agent, {}, order)
+        if agents := given.get("agent") or {_AGENT_OF[name] for name in given.get("type", ())}:
+            self._agents_rows = statements.by_agent(None, agents, {}, order)
             if on_facet == {"agent"} and not self._outright:
-                self._outright = statements.by_agent(columns, agent, given, order)
+                self._outright = statements.by_agent(columns, agents, given, order)
         self._scans: Search | None = None
         if table == "findings" and (of_a_game := {name: given[name] for name in on_facet & _OF_A_GAME}):
             games = ScanFilters.model_construct(**of_a_game)
@@ -78,8 +78,10 @@ class Search:
                 most = budget * FACETS_PER_ROW
                 given = self._given | {"season": era.seasons} if era.seasons else self._given
                 ((facets,),) = await _run(pool, statements.matching_facets(self._table, given), most + 1)
+                if not facets:
+                    return rows
                 if len(facets) <= most:
-                    return rows + await _run(pool, self._by_facet, *left, wanted, facets) if facets else rows
+                    return rows + await _run(pool, self._by_facet, *left, wanted, facets, _sample(facets))
                 listing_at = budget * LISTING_GROWTH
             found, left = await self._walk_on(pool, Era(left, era.seasons), wanted, budget)
             rows, spent = rows + found, spent + budget
@@ -116,6 +118,11 @@ class Search:
 
 def _first_budget(limit: int) -> int:
     return max(limit * FIRST_BUDGET_PER_ROW, LEAST_BUDGET)
+
+
+def _sample(facets: list[int]) -> set[int]:
+    """They are listed much as they were stored, so an even spread has one near any place in history."""
+    return {facets[(len(facets) - 1) * step // (SAMPLED_FACETS - 1)] for step in range(SAMPLED_FACETS)}
 
 
 async def _run(pool: asyncpg.Pool, statement: Statement, *values: object) -> list[asyncpg.Record]:

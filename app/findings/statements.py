@@ -7,13 +7,12 @@ A statement is prepared once and serves common and rare values alike, so each is
   the planner may walk the whole table in order of position, in the belief that a match will soon turn up.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Literal, NamedTuple
 
 from app.findings.tables import NO_SEASON
 
 Table = Literal["findings", "scans"]
-SAMPLED_FACETS = 4
 _TYPE_OF = dict.fromkeys(("game_id", "player_id", "origin", "agent", "type", "scope"), "text") | {"week": "smallint"}
 ON_FACET = {name: f"f.{name} = any((select {{0}}::{kind}[])::{kind}[])" for name, kind in _TYPE_OF.items()} | {
     "season": "f.season = any((select {0}::int[])::int[])",
@@ -84,24 +83,25 @@ def walk(table: Table, columns: str, given: Mapping[str, Any], order: str, *, am
     )
 
 
-def by_agent(columns: str, agent: str, given: Mapping[str, Any], order: str) -> Statement:
-    """Takes two bounds and a limit. Of the filters, it applies only those on time."""
-    values: list[Any] = [agent]
-    return Statement(
-        f"""select {columns} from findings where agent = any(array[(select $4::text)]) and {_WITHIN}
-        {_where(_ON_ROW, given, values, 3)} order by agent {order}, position {order} {_LIMIT}""",
-        values,
-    )
+def by_agent(columns: str | None, agents: Collection[str], given: Mapping[str, Any], order: str) -> Statement:
+    """Takes two bounds and a limit, and gives positions unless columns are named. It applies only filters on time."""
+    values: list[Any] = [list(agents)]
+    positions = f"""select own.position from unnest((select $4::text[])) a (name), lateral (
+        select position from findings where agent = any(array[a.name]) and {_WITHIN} {_where(_ON_ROW, given, values, 3)}
+        order by agent {order}, position {order} {_LIMIT}) own order by 1 {order} {_LIMIT}"""
+    rows = f"select {columns} from findings where position = any(array({positions})) order by 1 {order}"
+    return Statement(rows if columns else positions, values)
 
 
 def by_facet(table: Table, columns: str, given: Mapping[str, Any], order: str) -> Statement:
-    """Takes two bounds, a limit n and facets. The page lies within the n facets whose own first rows come first.
+    """Takes two bounds, a limit n, the facets, and a sample of them.
 
-    A look-up in an index costs as much as the entries that it matches on one page, however few it returns. So each
-    step is fenced by the nth row that the step before saw, beyond which the page cannot reach.
+    The page lies within the n facets whose own first rows come first. A look-up in an index costs as much as the
+    entries that it matches on one page, however few it returns. So each step is fenced by the nth row that the step
+    before saw, beyond which the page cannot reach.
     """
     values: list[Any] = []
-    on_row, first = _where(_ON_ROW, given, values, 4), f"order by 1 {order}"
+    on_row, first = _where(_ON_ROW, given, values, 5), f"order by 1 {order}"
     near, within, far_end = (
         ("position > (select $1::bigint)", "<=", "$2::bigint")
         if order == "asc"
@@ -116,7 +116,7 @@ def by_facet(table: Table, columns: str, given: Mapping[str, Any], order: str) -
     def nth(rows: str, otherwise: str) -> str:
         return f"select coalesce((select own.position from {rows} {first} offset (select $3 - 1) limit 1), {otherwise})"
 
-    sample = f"unnest((select ($4::bigint[])[:{SAMPLED_FACETS}])) f (id), {own(f'select {far_end}')}"
+    sample = f"unnest((select $5::bigint[])) f (id), {own(f'select {far_end}')}"
     return Statement(
         f"""with seed as ({nth(sample, far_end)}), leaders as (
             select *, row_number() over (order by position {order}) as rank from (

@@ -131,7 +131,7 @@ async def test_every_search_agrees_with_a_plain_query(runtime, monkeypatch, shap
 async def pages_touched(connection, sql, values):
     """Under the plan that Postgres keeps for a prepared statement."""
     await connection.execute(f"prepare kept as {sql}")
-    texts = [f"{{{','.join(map(str, value))}}}" if isinstance(value, list | tuple) else value for value in values]
+    texts = [f"{{{','.join(map(str, value))}}}" if isinstance(value, list | tuple | set) else value for value in values]
     arguments = "({})".format(", ".join(f"$${text}$$" for text in texts)) if texts else ""
     ((plan,),) = await connection.fetch(f"explain (analyze, buffers, format json) execute kept {arguments}")
     await connection.execute("deallocate kept")
