@@ -12,7 +12,7 @@ from app import clock
 from app.db import embedded
 from app.db.engine import create_engine, create_pool, plain_dsn
 from app.db.migrate import migrate
-from app.db.signals import Signals
+from app.db.signals import Answers, Signals
 from app.settings import Settings
 
 T = TypeVar("T")
@@ -25,6 +25,7 @@ class Runtime:
         self.engine = engine
         self.pool = pool
         self.signals = Signals(dsn)
+        self.answers = Answers(self.signals)
         self._parts: dict[Callable[[Runtime], Any], Any] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
 

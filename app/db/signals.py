@@ -3,11 +3,12 @@
 import asyncio
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from contextlib import suppress
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import asyncpg
+from cachetools import LRUCache
 from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -18,6 +19,7 @@ EVERYTHING = "*"  # the topic of a restore
 PING_INTERVAL_S = 1
 SILENT_INTERVALS = 3
 RETRY_INTERVAL_S = 0.25
+MAX_ANSWERS_HELD = 50
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
@@ -138,3 +140,15 @@ class Cached(Generic[T]):
 
     def expire(self) -> None:
         self._held = self._loading = None
+
+
+class Answers:
+    """The latest answers to costly questions, each kept as `Cached` keeps a value."""
+
+    def __init__(self, signals: Signals) -> None:
+        self._signals = signals
+        self._held: LRUCache[Hashable, Cached[Any]] = LRUCache(MAX_ANSWERS_HELD)
+
+    async def get(self, topic: str, question: Hashable, load: Callable[[], Awaitable[T]]) -> T:
+        cached: Cached[T] = self._held.setdefault((topic, question), Cached(self._signals, topic, load))
+        return await cached.get()

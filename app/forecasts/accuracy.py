@@ -1,71 +1,105 @@
 """Grades summed into errors and calibration, beside the market and a plain average. Pure."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
-from app.forecasts.scorecards import Accuracy, AccuracyQuery, AgainstLine, Calibration, CalibrationBin, Errors, Source
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from polars import col
+
+from app.forecasts.scorecards import (
+    Accuracy,
+    AccuracyQuery,
+    AgainstLine,
+    Calibration,
+    CalibrationBin,
+    Errors,
+    StatGrade,
+)
 from app.grading import scoring
+from app.grading.scoring import Floats
 
-Grade = dict[str, Any]  # a StatGrade, whose null fields may be left out
-Graded = tuple[Source, int, int, Iterable[Grade]]  # with its season and week
-
-
-def accuracy_of(games: Iterable[Graded], query: AccuracyQuery) -> list[Accuracy]:
-    groups: defaultdict[tuple[Source, int, int, str, str], list[Grade]] = defaultdict(list)
-    for source, season, week, grades in games:
-        period = (season * (query.by != "all"), week * (query.by == "week"))
-        for grade in grades:
-            scope, stat = grade["scope"], grade["stat"]
-            if stat in (query.stat or (stat,)) and scope in (query.scope or (scope,)):
-                groups[source, *period, scope, stat].append(grade)
-    return [_accuracy(*key, grades) for key, grades in sorted(groups.items())]
+Columns = dict[str, Floats]  # the figures of StatGrades, with NaN for null
+_NAMES = ("scope", "subject", "stat")
+GRADES = pl.List(pl.Struct(dict.fromkeys(StatGrade.model_fields, pl.Float64) | dict.fromkeys(_NAMES, pl.String)))
+_GAMES = {"source": pl.String, "season": pl.Int16, "week": pl.Int16, "body": pl.Binary}
 
 
-def _accuracy(source: Source, season: int, week: int, scope: str, stat: str, grades: Sequence[Grade]) -> Accuracy:
+def decoded(games: Iterable[Mapping[Any, Any]], shape: pl.DataType = GRADES) -> pl.DataFrame:
+    """From rows of gradings."""
+    table = pl.DataFrame([[game[name] for name in _GAMES] for game in games], _GAMES, orient="row")
+    return table.with_columns(col("body").cast(pl.String).str.json_decode(shape))
+
+
+def grades_in(games: pl.DataFrame, query: AccuracyQuery) -> pl.DataFrame:
+    """A row for each grade that the query asks about, from games whose `body` is their list of grades."""
+    grades = games.explode("body").unnest("body").filter(col("stat").is_not_null())
+    wanted = [col(name).is_in(values) for name in ("stat", "scope") if (values := getattr(query, name))]
+    return grades.filter(True, *wanted).with_columns(col("source", *_NAMES).cast(pl.Categorical))
+
+
+def accuracy_of(tables: Iterable[pl.DataFrame], query: AccuracyQuery) -> list[Accuracy]:
+    """Each table is from `grades_in`."""
+    periods = pl.concat(tables).with_columns(col("season") * (query.by != "all"), col("week") * (query.by == "week"))
+    groups = periods.partition_by("source", "season", "week", "scope", "stat", as_dict=True)
+    return [_accuracy(key, groups[key]) for key in sorted(groups)]
+
+
+def _accuracy(key: Sequence[Any], table: pl.DataFrame) -> Accuracy:
+    source, season, week, scope, stat = key
+    grades = {name: table[name].to_numpy() for name in StatGrade.model_fields if name not in _NAMES}
     settled = _having(grades, "actual")
     scored, lined = _having(settled, "median"), _having(settled, "median", "line")
     if stat == "home_win":
-        events = [(grade["mean"], grade["actual"], grade) for grade in settled]
+        events, chances, happened = settled, settled["mean"], settled["actual"]
     else:
-        events = [(g["over"], float(g["actual"] > g["line"]), g) for g in lined if g["actual"] != g["line"]]
+        events = _where(lined, lined["actual"] != lined["line"])
+        chances, happened = events["over"], (events["actual"] > events["line"]).astype(float)
+    point = "mean" if scope == "game" else "median"
     return Accuracy(
         source=source,
         season=season or None,
         week=week or None,
         scope=scope,
         stat=stat,
-        ungraded=len(_having(grades, "mean")) - len(_having(settled, "mean")),
-        errors=_errors(scored) if scored else None,
-        against_line=_against_line(lined, len(_having(settled, "line")) - len(lined)) if lined else None,
-        calibration=_calibration(events, is_winner=stat == "home_win") if events else None,
+        ungraded=_count(grades, "mean") - _count(settled, "mean"),
+        errors=_errors(scored, point) if _count(scored) else None,
+        against_line=_against_line(lined, point, _count(settled, "line") - _count(lined)) if _count(lined) else None,
+        calibration=_calibration(chances, happened, events, is_winner=stat == "home_win") if _count(events) else None,
     )
 
 
-def _having(grades: Sequence[Grade], *names: str) -> Sequence[Grade]:
-    for name in names:
-        grades = [grade for grade in grades if grade.get(name) is not None]
-    return grades
+def _where(grades: Columns, chosen: NDArray[np.bool_]) -> Columns:
+    return {name: values[chosen] for name, values in grades.items()}
 
 
-def _mae(grades: Sequence[Grade], name: str) -> float | None:
-    errors = [abs(grade[name] - grade["actual"]) for grade in _having(grades, name)]
-    return round(fmean(errors), 4) if errors else None
+def _having(grades: Columns, *names: str) -> Columns:
+    return _where(grades, ~np.isnan(np.sum([grades[name] for name in names], axis=0)))
 
 
-def _errors(grades: Sequence[Grade]) -> Errors:
+def _count(grades: Columns, having: str = "actual") -> int:
+    return int(np.count_nonzero(~np.isnan(grades[having])))
+
+
+def _mae(grades: Columns, name: str) -> float | None:
+    errors = np.abs(grades[name] - grades["actual"])
+    return round(fmean(errors[~np.isnan(errors)].tolist()), 4) if _count(grades, name) else None
+
+
+def _errors(grades: Columns, point: str) -> Errors:
     return Errors(
-        count=len(grades),
-        mae=_mae(grades, "mean" if grades[0]["scope"] == "game" else "median") or 0,
-        coverage=round(fmean(grade["p10"] <= grade["actual"] <= grade["p90"] for grade in grades), 4),
+        count=_count(grades),
+        mae=_mae(grades, point) or 0,
+        coverage=round(float(np.mean((grades["p10"] <= grades["actual"]) & (grades["actual"] <= grades["p90"]))), 4),
         baseline_mae=_mae(grades, "baseline"),
     )
 
 
-def _against_line(grades: Sequence[Grade], not_forecast: int) -> AgainstLine:
-    own, line_mae = _errors(grades), _mae(grades, "line") or 0
+def _against_line(grades: Columns, point: str, not_forecast: int) -> AgainstLine:
+    own, line_mae = _errors(grades, point), _mae(grades, "line") or 0
     return AgainstLine(
         **dict(own),
         line_mae=line_mae,
@@ -75,25 +109,24 @@ def _against_line(grades: Sequence[Grade], not_forecast: int) -> AgainstLine:
     )
 
 
-def _calibration(events: Sequence[tuple[float, float, Grade]], *, is_winner: bool) -> Calibration:
-    chances, happened, _ = zip(*events, strict=True)
+def _calibration(chances: Floats, happened: Floats, grades: Columns, *, is_winner: bool) -> Calibration:
     found = scoring.calibration(chances, happened)
 
     def rival_brier(name: str) -> float | None:
-        pairs = [(grade[name], result) for _, result, grade in events if grade.get(name) is not None]
-        return round(scoring.brier(*zip(*pairs, strict=True)), 5) if pairs else None
+        given = ~np.isnan(grades[name])
+        return round(scoring.brier(grades[name][given], happened[given]), 5) if given.any() else None
 
     # Least squares of what the market missed on what the model said that it would miss.
-    gaps = [(own - q, result - q) for own, result, grade in events if (q := grade.get("market_over")) is not None]
-    spread = sum(said**2 for said, _ in gaps)
+    said, missed = chances - grades["market_over"], happened - grades["market_over"]
+    spread = float(np.nansum(said**2))
     return Calibration(
-        count=len(events),
-        forecast=round(fmean(chances), 4),
-        observed=round(fmean(happened), 4),
+        count=len(chances),
+        forecast=round(fmean(chances.tolist()), 4),
+        observed=round(fmean(happened.tolist()), 4),
         error=round(found.expected_error, 4),
         bins=[CalibrationBin.model_validate({k: round(v, 4) for k, v in asdict(each).items()}) for each in found.bins],
         brier=round(scoring.brier(chances, happened), 5),
         market_brier=rival_brier("market_over"),
         without_lines_brier=rival_brier("without_lines") if is_winner else None,
-        model_weight=round(sum(said * missed for said, missed in gaps) / spread, 3) if spread else None,
+        model_weight=round(float(np.nansum(said * missed)) / spread, 3) if spread else None,
     )

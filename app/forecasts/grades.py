@@ -2,22 +2,21 @@
 
 import asyncio
 from collections import defaultdict
-from hashlib import sha256
 from typing import TYPE_CHECKING
 from uuid import UUID
 
-import orjson
 from sqlalchemy import FromClause, select
 
 from app import clock
 from app.forecasts import store
-from app.forecasts.gradings import Marked, add_gradings, body_of
+from app.forecasts.grade_book import row_for
+from app.forecasts.gradings import BOOK, body_of
 from app.forecasts.scorecards import Source, Version
 from app.forecasts.tables import forecasts
 from app.games.schedule import GAME_LENGTH, Game, schedule
 from app.lines.quotes import last_pregame_lines
 from app.runtime import Runtime
-from app.sources.status import catalog, of_nfl_season
+from app.sources.status import catalog, results_version
 
 if TYPE_CHECKING:
     from app.forecasts.settle import Finals
@@ -35,27 +34,23 @@ async def finals_for(runtime: Runtime, season: int) -> "Finals":
 
 async def grade_forecasts(runtime: Runtime) -> int:
     """Gives the number of versions whose grades are new or revised."""
-    marked, sources, seen = [], await runtime.part(catalog).get(), runtime.part(_graded)
+    sources, added = await runtime.part(catalog).get(), 0
     for (season, source), due in (await versions_due(runtime)).items():
-        lines = await last_pregame_lines(runtime, {game.game_id for game, _, _ in due}, live_only=source == "live")
-        stats = [each.hash for each in of_nfl_season(sources, season)]
-        basis = sha256(orjson.dumps([stats, repr(due), repr(sorted(lines.items()))])).digest()
-        if seen.get((season, source)) == basis:
-            continue
-        finals = await finals_for(runtime, season)
-        for game, version, forecast_id in due:
-            forecast = (await store.by_id(runtime, forecast_id)).forecast
-            body = body_of(finals.grade(game, forecast, lines[game.game_id]))
-            marked.append(Marked(game, source, version, forecast_id, body))
-        seen = seen | {(season, source): basis}
-    added = await add_gradings(runtime, marked)
-    runtime.part(_graded).update(seen)
+        games = {game.game_id: game for game, _, _ in due}
+        lines = await last_pregame_lines(runtime, games, live_only=source == "live")
+        stats = results_version(sources, season)
+        rows = [
+            row_for(game, source, version)
+            | {"forecast_id": forecast_id, "basis": [forecast_id, game, stats, sorted(lines[game.game_id].items())]}
+            for game, version, forecast_id in due
+        ]
+        if outdated := await BOOK.outdated(runtime, rows):
+            finals, bodies = await finals_for(runtime, season), {}
+            for forecast_id, game_id in {row["forecast_id"]: row["game_id"] for row in outdated}.items():
+                forecast = (await store.by_id(runtime, forecast_id)).forecast
+                bodies[forecast_id] = body_of(finals.grade(games[game_id], forecast, lines[game_id]))
+            added += await BOOK.add(runtime, [{**row, "body": bodies[row["forecast_id"]]} for row in outdated])
     return added
-
-
-def _graded(_: Runtime) -> dict[tuple[int, Source], bytes]:
-    """What this process last graded each season on. It only saves work: grading again would add nothing."""
-    return {}
 
 
 async def versions_due(runtime: Runtime, of: FromClause = forecasts) -> dict[tuple[int, Source], list[Due]]:

@@ -5,14 +5,14 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-import orjson
 import polars as pl
 
 from app import clock
 from app.errors import Conflict
-from app.forecasts.accuracy import accuracy_of
+from app.forecasts.accuracy import accuracy_of, decoded, grades_in
+from app.forecasts.grade_book import Row, row_for
 from app.forecasts.grades import finals_for
-from app.forecasts.gradings import Marked, add_gradings, body_of
+from app.forecasts.gradings import BOOK, body_of
 from app.forecasts.scorecards import Accuracy, AccuracyQuery
 from app.forecasts.service import project_games
 from app.forecasts.training import Memo
@@ -39,7 +39,7 @@ async def replay_forecasts(runtime: Runtime, games: Sequence[Game], out: Path, p
     """Writes players.parquet and games.parquet. A week with too little history before it is left out, and named."""
     sources, now = await read_sources(runtime), clock.now()
     memo: Memo = {}
-    marked: list[Marked] = []
+    marked: list[Row] = []
     players, outcomes, skipped = [], [], []
     for season, of_season in groupby(sorted(games, key=lambda game: (game.season, game.week)), lambda g: g.season):
         finals = await finals_for(runtime, season)
@@ -54,7 +54,7 @@ async def replay_forecasts(runtime: Runtime, games: Sequence[Game], out: Path, p
             lines = await last_pregame_lines(runtime, [game.game_id for game, _ in cases])
             for (game, _), (projection, _) in zip(cases, projected, strict=True):
                 grades = finals.grade(game, projection, lines[game.game_id])
-                marked.append(Marked(game, "backtest", "last", None, body_of(grades)))
+                marked.append(row_for(game, "backtest", "last") | {"forecast_id": None, "body": body_of(grades)})
                 players += [
                     (game.game_id, player.player_id, stat, *(getattr(each, name) for name in _FIGURES))
                     for player in projection.players
@@ -65,7 +65,7 @@ async def replay_forecasts(runtime: Runtime, games: Sequence[Game], out: Path, p
                 outcomes.append((game.game_id, *figures, own.margin, own.total, own.home_win))
     pl.DataFrame(players, _PLAYERS, orient="row").write_parquet(out / "players.parquet")
     pl.DataFrame(outcomes, _GAMES, orient="row").write_parquet(out / "games.parquet")
-    await add_gradings(runtime, marked)
-    graded = ((each.source, each.game.season, each.game.week, orjson.loads(each.body)) for each in marked)
+    await BOOK.add(runtime, marked)
+    query = AccuracyQuery.model_validate({})
     warnings = [f"{len(games) - len(marked)} games were not forecast. {skipped[-1]}"] if skipped else []
-    return Replayed(accuracy_of(graded, AccuracyQuery.model_validate({})), warnings)
+    return Replayed(accuracy_of([grades_in(decoded(marked), query)], query), warnings)

@@ -1,5 +1,6 @@
 """Reading grades and records back."""
 
+from functools import partial
 from typing import Annotated, get_args
 from uuid import UUID
 
@@ -74,9 +75,9 @@ def _served(row: AnyRow) -> Grade:
 
 async def list_records(runtime: Runtime, query: RecordQuery) -> Page[FullRecord]:
     """The install's own records, or the shipped ones until it has any. A filter on calls sums just those calls."""
-    if of_calls := _of_calls(query):
-        async with runtime.engine.connect() as connection:
-            found = await sum_records(connection, of_calls, matching(graded_games, query, _OF_GAMES))
+    if _of_calls(query):
+        calls = (query.min_confidence, *(getattr(query, name) for name in _OF_CALLS))
+        found = await runtime.answers.get(record_book.TOPIC, calls, partial(_summed, runtime, query))
     else:
         found = await record_book.stored(runtime)
         if "shipped" in query.source or not found:
@@ -84,3 +85,8 @@ async def list_records(runtime: Runtime, query: RecordQuery) -> Page[FullRecord]
     wanted = [(name, values) for name in (*_OF_RULES, "verdict") if (values := getattr(query, name))]
     found = [record for record in found if all(getattr(record, name) in values for name, values in wanted)]
     return await page_of(runtime, found, query)
+
+
+async def _summed(runtime: Runtime, query: RecordQuery) -> list[FullRecord]:
+    async with runtime.engine.connect() as connection:
+        return await sum_records(connection, _of_calls(query), matching(graded_games, query, _OF_GAMES))

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Mapping
 from datetime import datetime
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -23,12 +22,10 @@ from app.grading.tables import graded_games
 from app.lines.quotes import Lines, last_pregame_lines
 from app.runtime import Runtime
 from app.scans.schemas import ScanSummary
-from app.sources.status import Source, catalog
+from app.sources.status import catalog, results_version
 
 if TYPE_CHECKING:
     from app.grading.settle import Settler
-
-_SETTLED_BY = ("player_stats", "team_stats", "snaps", "plays")
 
 
 class _Due(NamedTuple):
@@ -81,7 +78,8 @@ async def _boards_due(runtime: Runtime) -> dict[int, list[_Due]]:
         lines = await last_pregame_lines(runtime, [game.game_id for game, _ in own], live_only=source == "live")
         for game, row in own:
             quotes = lines.get(game.game_id, {})
-            fingerprint = sha256(to_json([game, row.positions, sorted(quotes.items()), _stats(game, sources)])).digest()
+            basis = [game, row.positions, sorted(quotes.items()), results_version(sources, game.season)]
+            fingerprint = sha256(to_json(basis)).digest()
             if done.get((game.game_id, source)) != fingerprint:
                 due[game.season].append(_Due(game, source, row, quotes, fingerprint))
     return due
@@ -89,11 +87,6 @@ async def _boards_due(runtime: Runtime) -> dict[int, list[_Due]]:
 
 def _has_ended(game: Game, now: datetime) -> bool:
     return now >= game.kickoff + GAME_LENGTH or (game.home_score is not None and not clock.is_replaying())
-
-
-def _stats(game: Game, sources: Mapping[str, Source]) -> list[int | None]:
-    found = (sources.get(f"nflverse/{name}/{game.season}") for name in _SETTLED_BY)
-    return [source.snapshot_id if source else None for source in found]
 
 
 def _dropped(board: Any) -> Game:

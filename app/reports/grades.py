@@ -1,28 +1,24 @@
 """Grades each author's earliest and last pregame report of a game, and serves their accuracy."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from itertools import groupby
+from operator import itemgetter
 
-import orjson
 from sqlalchemy import select
 
-from app.forecasts.grade_book import GradeBook
+from app.forecasts.grade_book import GradeBook, row_for
 from app.forecasts.grades import Due, finals_for, versions_due
 from app.forecasts.scorecards import Source
-from app.listing import AnyRow
 from app.reports import store
 from app.reports.schemas import Postgame, ReportAccuracy, ReportAccuracyQuery
 from app.reports.tables import gradings, reports
 from app.runtime import Runtime
-from app.sources.status import catalog, of_nfl_season
+from app.sources.status import catalog, results_version
 
 _BOOK = GradeBook(gradings, ("game_id", "author", "source", "version"), "report grades")
-
-
-def _graded(_: Runtime) -> dict[tuple[str, int, Source], object]:
-    """What this process last graded each author's season on. It only saves work."""
-    return {}
 
 
 async def grade_reports(runtime: Runtime, game_id: str | None = None) -> int:
@@ -30,27 +26,32 @@ async def grade_reports(runtime: Runtime, game_id: str | None = None) -> int:
     fair = select(reports).where(~reports.c.hindsight, *([reports.c.game_id == game_id] if game_id else []))
     async with runtime.engine.connect() as connection:
         authors = list(await connection.scalars(fair.with_only_columns(reports.c.author).distinct()))
-    sources, seen, added = await runtime.part(catalog).get(), runtime.part(_graded), 0
+    added = 0
     for author in authors:
         own = fair.where(reports.c.author == author).subquery()
         for (season, source), due in (await versions_due(runtime, own)).items():
-            basis = due, [each.hash for each in of_nfl_season(sources, season)]
-            if seen.get((author, season, source)) != basis:
-                added += await _grade(runtime, season, source, due)
-                seen[author, season, source] = basis
+            added += await _grade(runtime, author, season, source, due)
     return added
 
 
-async def _grade(runtime: Runtime, season: int, source: Source, due: Sequence[Due]) -> int:
+async def _grade(runtime: Runtime, author: str, season: int, source: Source, due: Sequence[Due]) -> int:
+    stats = results_version(await runtime.part(catalog).get(), season)
+    rows = [
+        row_for(game, source, version) | {"author": author, "basis": (report_id, game, stats)}
+        for game, version, report_id in due
+    ]
+    if not (outdated := await _BOOK.outdated(runtime, rows)):
+        return 0
     from app.reports.settle import postgame  # polars
 
-    finals, rows = await finals_for(runtime, season), []
-    for game, version, report_id in due:
+    finals, graded = await finals_for(runtime, season), []
+    for (report_id, game, _), own in groupby(outdated, itemgetter("basis")):  # the earliest is often the last too
         report = await store.by_id(runtime, report_id)
-        made = postgame(finals, game, report, await store.packet_by_id(runtime, report.packet_id), source, version)
-        body = made.model_dump_json(exclude_defaults=True).encode()
-        rows.append(made.model_dump(include=set(_BOOK.key)) | {"season": season, "week": game.week, "body": body})
-    return await _BOOK.add(runtime, rows)
+        packet = await store.packet_by_id(runtime, report.packet_id)
+        for row in own:
+            made = postgame(finals, game, report, packet, source, row["version"])
+            graded.append({**row, "body": made.model_dump_json(exclude_defaults=True).encode()})
+    return await _BOOK.add(runtime, graded)
 
 
 async def postgames_of(runtime: Runtime, game_id: str) -> list[Postgame]:
@@ -58,24 +59,13 @@ async def postgames_of(runtime: Runtime, game_id: str) -> list[Postgame]:
 
 
 async def accuracy(runtime: Runtime, query: ReportAccuracyQuery) -> list[ReportAccuracy]:
-    """One item for each author, source, period and stat."""
-    rows = await _BOOK.chosen_by(runtime, query)
-    return await asyncio.to_thread(_side_by_side, rows, query) if rows else []
+    """One item for each author, source, period and stat. Answers are kept until a grade changes."""
+    return await runtime.answers.get(_BOOK.topic, query, partial(_accuracy, runtime, query))
 
 
-def _side_by_side(rows: Sequence[AnyRow], query: ReportAccuracyQuery) -> list[ReportAccuracy]:
-    from app.forecasts.accuracy import Graded, accuracy_of  # numpy
+async def _accuracy(runtime: Runtime, query: ReportAccuracyQuery) -> list[ReportAccuracy]:
+    await asyncio.to_thread(import_module, "app.reports.accuracy")  # polars
+    from app.reports.accuracy import shared_grades, side_by_side
 
-    by_author: defaultdict[str, tuple[list[Graded], list[Graded]]] = defaultdict(lambda: ([], []))
-    for row in rows:
-        body, (own, forecast) = orjson.loads(row.body), by_author[row.author]
-        shared = {(grade["subject"], grade["stat"]) for grade in body["forecast_grades"]}
-        own.append(
-            (row.source, row.season, row.week, [g for g in body["grades"] if (g["subject"], g["stat"]) in shared])
-        )
-        forecast.append((row.source, row.season, row.week, body["forecast_grades"]))
-    return [
-        ReportAccuracy(author=author, report=ours, forecast=theirs)
-        for author, (own, forecast) in sorted(by_author.items())
-        for ours, theirs in zip(accuracy_of(own, query), accuracy_of(forecast, query), strict=True)
-    ]
+    batches = await _BOOK.read(runtime, query, partial(shared_grades, query))
+    return await asyncio.to_thread(side_by_side, [pair for batch in batches for pair in batch], query)

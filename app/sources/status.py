@@ -42,6 +42,12 @@ def of_nfl_season(known: Mapping[str, Source], season: int) -> list[Source]:
     return [source for source in own if source.name.startswith(("nflverse/", "weather/"))]
 
 
+def results_version(known: Mapping[str, Source], season: int) -> list[int | None]:
+    """It changes when the stats that settle a season's games do."""
+    found = (known.get(f"nflverse/{name}/{season}") for name in ("player_stats", "team_stats", "snaps", "plays"))
+    return [source.snapshot_id if source else None for source in found]
+
+
 async def read_sources(runtime: Runtime) -> dict[str, Source]:
     newest = (
         select(snapshots.c.id, snapshots.c.fetched_at, snapshots.c.hash, snapshots.c.row_count, snapshots.c.anomalies)

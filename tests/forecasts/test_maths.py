@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from app.forecasts import checks
-from app.forecasts.accuracy import accuracy_of
+from app.forecasts.accuracy import accuracy_of, decoded, grades_in
 from app.forecasts.regression import FOLDS, Examples, Regression, fit_regression
 from app.forecasts.scorecards import AccuracyQuery
 from app.forecasts.shapes import distributions, fit_shape, no_more_than, tilted, values_of
@@ -84,7 +86,8 @@ def test_accuracy_is_set_beside_the_line_and_the_average_and_skips_what_is_missi
     lined = usual | {"line": 12, "over": 0.3, "market_over": 0.5}
     unforecast = {"scope": "player", "stat": "carries", "line": 3.5, "actual": 1}
     grades = [lined | {"actual": 8}, lined | {"actual": 20}, lined | {"actual": 12}, usual | {"actual": 10}]
-    (item,) = accuracy_of([("live", 2025, 1, [*grades, lined, unforecast])], AccuracyQuery())
+    game = {"source": "live", "season": 2025, "week": 1, "body": json.dumps([*grades, lined, unforecast]).encode()}
+    (item,) = accuracy_of([grades_in(decoded([game]), AccuracyQuery())], AccuracyQuery())
     assert (item.ungraded, item.errors.count, item.errors.mae, item.errors.coverage) == (1, 4, 3.5, 0.75)
     line = item.against_line
     assert (line.count, line.line_mae, line.ratio, line.baseline_mae, line.not_forecast) == (3, 4, 1.1667, 4.6667, 1)

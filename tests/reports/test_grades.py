@@ -4,11 +4,14 @@ import polars as pl
 import pytest
 
 from app import clock
+from app.forecasts.grades import grade_forecasts
+from app.games.library import Library
 from app.games.schedule import get_game
 from app.refresh.service import refresh
 from app.reports import service
 from app.reports.gather import gather
 from app.reports.grades import grade_reports
+from app.runtime import open_runtime
 from tests.calls import get
 from tests.league import man
 from tests.reports.reporting import ARCHER, EASLEY, GAME, REPORTS, citing, publish, token
@@ -67,6 +70,17 @@ async def test_the_earliest_and_last_pregame_versions_are_graded_beside_the_fore
     assert by_scout["forecast"]["errors"]["mae"] == pytest.approx(abs(total - packet.forecast.score.total.point))
     assert by_code["report"] == by_code["forecast"] == by_scout["forecast"]
     assert await grade_reports(runtime) == 0
+
+
+async def test_another_process_grades_nothing_again_that_rests_on_the_same_results(
+    client, runtime, league, draft, monkeypatch
+):
+    await publish(client, draft)
+    await play(runtime, league)
+    async with open_runtime(runtime.settings) as other:
+        monkeypatch.setattr(Library, "contexts", lambda *_: pytest.fail("the season was loaded"))
+        assert (await grade_reports(other), await grade_forecasts(other)) == (0, 0)
+    assert execute(runtime.dsn, "select from report_gradings, forecast_gradings")
 
 
 async def test_a_missing_stat_is_left_empty_and_graded_once_it_arrives(client, runtime, league, draft):
