@@ -16,6 +16,8 @@ CONNECT_TIMEOUT_S = 2
 HOT_TIMEOUT_S = 10
 POOL_WAIT_S = 5
 _SESSION = {"timezone": "UTC", "application_name": "pressbox", "jit": "off"}
+# The pool keeps its plans. One made while a table was tiny would go on reading all of it as it grows.
+_HOT_SESSION = _SESSION | {"enable_seqscan": "off"}
 _OUTAGES = (
     OSError,  # timeouts too
     PoolTimeout,
@@ -33,9 +35,9 @@ def plain_dsn(url: str) -> str:
     return re.sub(r"^postgres(ql)?\+\w+://", "postgresql://", url.strip())
 
 
-async def connect(dsn: str, timeout_s: float | None = None) -> asyncpg.Connection:
+async def connect(dsn: str, timeout_s: float | None = None, session: dict[str, str] = _SESSION) -> asyncpg.Connection:
     connection = await asyncpg.connect(
-        dsn, timeout=CONNECT_TIMEOUT_S, command_timeout=timeout_s, server_settings=_SESSION
+        dsn, timeout=CONNECT_TIMEOUT_S, command_timeout=timeout_s, server_settings=session
     )
     _dsn_of[connection] = dsn
     return connection
@@ -66,7 +68,7 @@ async def create_pool(dsn: str) -> asyncpg.Pool:
         """These connections never hold session state, which saves a round trip on each release."""
 
     async def connect_hot(*_: object, **__: object) -> asyncpg.Connection:
-        return await connect(dsn, HOT_TIMEOUT_S)
+        return await connect(dsn, HOT_TIMEOUT_S, _HOT_SESSION)
 
     return await asyncpg.create_pool(min_size=0, max_size=6, connect=connect_hot, reset=keep_session)
 

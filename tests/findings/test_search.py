@@ -143,7 +143,7 @@ async def test_ten_times_the_history_since_a_rare_match_does_not_double_the_page
     usual = await rows(runtime, ScanRequest.model_validate(WINDY | {"season": 2024, "week": 2}))
     searches = [
         *({"agent": "te"}, {"agent": "notes"}, {"agent": "te,qb"}, {"season": 2022}, {"scope": "player"}),
-        *({"game_id": "2022_01_KC_BUF"}, {"type": "te_target_volume", "week": 1}, {"team": "KC"}),
+        *({"game_id": "2022_01_KC_BUF"}, {"type": "weather_wind", "week": 1}, {"team": "KC"}),
     ]
 
     async def cost(connection, filters):
@@ -158,6 +158,17 @@ async def test_ten_times_the_history_since_a_rare_match_does_not_double_the_page
             await connection.execute("analyze; set plan_cache_mode = force_generic_plan")
             costs.append([await cost(connection, filters) for filters in searches])
     assert [filters for filters, short, long in zip(searches, *costs, strict=True) if long > 2 * short] == []
+
+
+async def test_a_plan_made_while_history_is_tiny_does_not_read_all_of_it(runtime):
+    await store(runtime, [await rows(runtime, ScanRequest.model_validate(example(season=2022, week=1)))] * 12)
+    whole_reads = "select sum(seq_scan) from pg_stat_xact_user_tables where relname in ('findings', 'scans', 'facets')"
+    async with runtime.pool.acquire() as connection, connection.transaction():
+        await connection.execute("analyze")
+        before = await connection.fetchval(whole_reads)
+        for filters in ({}, {"agent": "te"}, {"team": "KC"}, {"scope": "player"}):
+            assert await Search("findings", FindingFilters(**filters), oldest_first=False).fetch(connection, 0, END, 9)
+        assert await connection.fetchval(whole_reads) == before
 
 
 async def test_a_database_from_before_season_spans_is_searched_whole(new_database):
