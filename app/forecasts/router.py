@@ -10,10 +10,9 @@ from app.forecasts.scorecards import Accuracy, AccuracyQuery, Grading
 from app.forecasts.service import ForecastRequest
 from app.forecasts.store import ForecastQuery
 from app.games.schedule import get_game
-from app.inputs import read_json
 from app.jobs.schemas import Accepted
 from app.paging import Page
-from app.web.requests import body_of, bytes_of, documents, query_of, runtime_of
+from app.web.requests import body_of, documents, optional_body_of, query_of, runtime_of
 from app.web.responses import StoredJson
 
 router = APIRouter(prefix="/v1", tags=["forecasts"])
@@ -36,7 +35,7 @@ async def create_forecast(request: Request, game_id: str) -> Response:
     If its model is not fitted yet, the reply waits for the fit, which can take a minute. With the header
     `Prefer: respond-async` and no `as_of`, it is instead a 202 that names the job.
     """
-    runtime, given = runtime_of(request), read_json(ForecastRequest, await bytes_of(request) or b"{}")
+    runtime, given = runtime_of(request), await optional_body_of(request, ForecastRequest)
     game = await get_game(runtime, game_id)
     is_hurried = "respond-async" in request.headers.get("prefer", "").lower() and not given.as_of
     if is_hurried and (job_id := await defer_if_unfitted(runtime, game)):

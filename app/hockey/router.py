@@ -6,9 +6,8 @@ from app.hockey import runs
 from app.hockey.asking import BreakoutRequest
 from app.hockey.schemas import ActionRecord, GradedCall, LoadResult, Ranking, RunSummary
 from app.hockey.vocabulary import MAX_FILE_BYTES, today
-from app.inputs import read_json
 from app.paging import Filters, Page
-from app.web.requests import bytes_of, documents, query_of, runtime_of
+from app.web.requests import bytes_of, documents, optional_body_of, query_of, runtime_of
 from app.web.responses import StoredJson
 
 router = APIRouter(prefix="/v1/hockey", tags=["hockey"])
@@ -26,7 +25,7 @@ _CSV = {"requestBody": {"required": True, "content": {"text/csv": {"schema": {"t
 async def rank_breakouts(request: Request) -> Response:
     """Rank the skaters that a manager could add, best first, and store the run."""
     query_of(request, Filters)  # an option put in the query would be ignored unseen
-    question = read_json(BreakoutRequest, await bytes_of(request) or b"{}")
+    question = await optional_body_of(request, BreakoutRequest)
     from app.hockey.service import breakouts
 
     ranking, body = await breakouts(runtime_of(request), question)

@@ -6,7 +6,6 @@ from fastapi import APIRouter, Request, Response
 from app.auth import tokens
 from app.errors import Unauthenticated
 from app.games.schedule import get_game
-from app.inputs import read_json
 from app.paging import Page
 from app.reports import grades, publish, runs, service, store
 from app.reports.diff import diff
@@ -26,7 +25,7 @@ from app.reports.schemas import (
     RunRequest,
     TokenRequest,
 )
-from app.web.requests import bytes_of, documents, query_of, runtime_of
+from app.web.requests import bytes_of, documents, optional_body_of, query_of, runtime_of
 from app.web.responses import StoredJson
 
 router = APIRouter(prefix="/v1", tags=["reports"])
@@ -35,7 +34,7 @@ router = APIRouter(prefix="/v1", tags=["reports"])
 @router.post("/games/{game_id}/reports", status_code=202, openapi_extra=documents(body=RunRequest, example={}))
 async def start_report(request: Request, response: Response, game_id: str) -> ReportRun:
     """Start a run, and follow it at `Location`. With no model configured, code writes the report."""
-    runtime, given = runtime_of(request), read_json(RunRequest, await bytes_of(request) or b"{}")
+    runtime, given = runtime_of(request), await optional_body_of(request, RunRequest)
     run = await service.start_run(runtime, await get_game(runtime, game_id), use_model=given.use_model)
     response.headers["Location"] = f"/v1/report-runs/{run.id}"
     return run
@@ -62,7 +61,7 @@ async def list_postgame_reports(request: Request, game_id: str) -> Page[Postgame
 )
 async def create_report_token(request: Request, response: Response, game_id: str) -> ReportToken:
     """A research packet for an outside agent, and a token that can publish one report from it."""
-    runtime, given = runtime_of(request), read_json(TokenRequest, await bytes_of(request) or b"{}")
+    runtime, given = runtime_of(request), await optional_body_of(request, TokenRequest)
     response.headers["Cache-Control"] = "no-store"
     return await service.invite(runtime, await get_game(runtime, game_id), given.agent)
 

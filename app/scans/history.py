@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any
-from uuid import UUID
 
 from app.errors import NotFound
 from app.findings.schemas import ScanQuery
 from app.findings.search import Search
 from app.findings.service import page_start, served_at
+from app.listing import uuid_or
 from app.paging import Batch, Entry, json_around
 from app.runtime import Runtime
 from app.scans.schemas import Scan
@@ -51,10 +51,7 @@ async def get_context(runtime: Runtime, scan_id: str) -> bytes:
 
 
 async def _row(runtime: Runtime, columns: str, scan_id: str) -> Any:
-    try:
-        known = UUID(scan_id)
-    except ValueError:
-        known = None
-    if known and (row := await runtime.pool.fetchrow(f"select {columns} from scans where id = $1", known)):
+    missing = NotFound(f"There is no scan {scan_id[:100]!r}.")
+    if row := await runtime.pool.fetchrow(f"select {columns} from scans where id = $1", uuid_or(missing, scan_id)):
         return row
-    raise NotFound(f"There is no scan {scan_id[:100]!r}.")
+    raise missing

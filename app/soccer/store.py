@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from uuid import UUID, uuid4
 
 from sqlalchemy import Row, Select, func, select
@@ -10,8 +10,8 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from app import clock
-from app.db.ledger import position_of, read_head
 from app.errors import NotFound
+from app.listing import matching, newest_first, page_of_rows
 from app.paging import Batch, Entry, Page
 from app.runtime import Runtime
 from app.soccer import chain
@@ -20,7 +20,9 @@ from app.soccer.schemas import SoccerMatch, SoccerMatchQuery, StoredAgentTrace, 
 from app.soccer.tables import matches, results, traces
 from app.soccer.traces import AGENT, Lesson, MatchReflection
 
-_LAST_POSITION = 2**63 - 1
+if TYPE_CHECKING:
+    from app.soccer.forecaster import Forecaster
+
 _DONE = select(func.array_agg(traces.c.checkpoint)).where(traces.c.match_id == matches.c.id, traces.c.agent == AGENT)
 _MATCHES = select(matches, _DONE.scalar_subquery().label("done"), results.c.final, results.c.reflection).outerjoin(
     results
@@ -49,19 +51,13 @@ async def get_match(runtime: Runtime, match_id: UUID) -> SoccerMatch:
 
 async def list_matches(runtime: Runtime, query: SoccerMatchQuery, teams: Sequence[str]) -> Page[SoccerMatch]:
     """The last registered first."""
-    head = (await read_head(runtime.pool)).at(_LAST_POSITION)
-    statement = _MATCHES.order_by(matches.c.position.desc()).limit(query.limit + 1)
-    if query.cursor:
-        statement = statement.where(matches.c.position < position_of(query.cursor, head, field="cursor"))
+    statement = _MATCHES
     if teams:
         statement = statement.where(matches.c.home.in_(teams) | matches.c.away.in_(teams))
     if query.tournament:
         wanted = [name.lower() for name in query.tournament]
         statement = statement.where(func.lower(matches.c.fixture["tournament"].astext).in_(wanted))
-    async with runtime.engine.connect() as connection:
-        rows = (await connection.execute(statement)).all()
-    more = head.at(rows[query.limit - 1].position).encode() if len(rows) > query.limit else None
-    return Page(items=[_match(row) for row in rows[: query.limit]], next_cursor=more)
+    return await newest_first(runtime, statement, matches.c.position, query, _match)
 
 
 async def add_match(
@@ -96,17 +92,10 @@ async def read_traces(connection: AsyncConnection, match_id: UUID) -> tuple[list
 
 async def page_traces(runtime: Runtime, match_id: UUID, query: TraceQuery) -> Batch:
     """Oldest first."""
-    head = (await read_head(runtime.pool)).at(_LAST_POSITION)
-    after = position_of(query.cursor, head, field="cursor") if query.cursor else 0
-    statement = _traces_of(match_id).where(traces.c.position > after).limit(query.limit + 1)
-    for column, values in ((traces.c.agent, query.agent), (traces.c.checkpoint, query.checkpoint)):
-        if values:
-            statement = statement.where(column.in_(values))
-    async with runtime.engine.connect() as connection:
-        await read_match(connection, match_id)
-        rows = (await connection.execute(statement)).all()
-    entries = [Entry(row.position, chain.served(row)) for row in rows[: query.limit]]
-    return Batch(entries, head.at(entries[-1].position) if len(rows) > query.limit else None)
+    await get_match(runtime, match_id)
+    wanted = _traces_of(match_id).where(*matching(traces, query, ("agent", "checkpoint")))
+    rows, cursor = await page_of_rows(runtime, wanted, traces.c.position, query, oldest_first=True)
+    return Batch([Entry(row.position, chain.served(row)) for row in rows], cursor)
 
 
 async def add_result(
@@ -133,6 +122,14 @@ class Memory:
 
     def __init__(self, _: Runtime) -> None:
         self._held: dict[UUID, Finished] = {}
+        self._last: tuple[Forecaster, list[UUID], Forecaster] | None = None
+
+    def knowing(self, forecaster: "Forecaster", finished: Sequence[Finished]) -> "Forecaster":
+        """The last one is kept, since rating the results takes longer than a checkpoint once there are many."""
+        last, ids = self._last, [each.match_id for each in finished]
+        if not last or last[0] is not forecaster or last[1] != ids:
+            last = self._last = forecaster, ids, forecaster.knowing((each.fixture, each.final) for each in finished)
+        return last[2]
 
     async def finished(self, connection: AsyncConnection) -> list[Finished]:
         """In the order that their results came."""

@@ -64,6 +64,10 @@ async def body_of(request: Request, model: type[M]) -> M:
     return read_json(model, await bytes_of(request))
 
 
+async def optional_body_of(request: Request, model: type[M]) -> M:
+    return read_json(model, await bytes_of(request) or b"{}")
+
+
 def query_of(request: Request, model: type[M]) -> M:
     """`model` must be frozen: pollers repeat their queries, and equal ones share an instance."""
     if len(request.scope["query_string"]) > MAX_QUERY_BYTES:
