@@ -179,6 +179,7 @@ class MatchupContext(Evidence):
     away_team: TeamCode
     season: Season | None = None
     week: Week | None = None
+    injuries: ByTeam[list[InjuryEntry]] | None = None  # with the stored report, they can pass a request's limit
 
     @property
     def teams(self) -> tuple[str, str]:

@@ -134,3 +134,13 @@ def test_the_dashboards_example_is_the_documented_one():
 def test_the_api_starts_without_tables_charts_or_templates():
     code = "import sys, app.main; print(*{'polars', 'leather', 'jinja2'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True, cwd=support.ROOT).strip() == ""
+
+
+async def test_a_game_is_shown_when_its_notes_and_its_report_together_pass_the_limit_on_injury_lines(live):
+    live.league.report("SF", "TE1", "Out")
+    await live.sync()
+    lines = [f"Reserve number {number} is questionable" for number in range(200)]
+    assert (await live.client.put(f"/v1/games/{GAME}/notes", json={"injuries": {"SF": lines}})).status_code == 200
+    board = await get(live.client, f"/v1/games/{GAME}")
+    assert len((await get(live.client, f"/v1/scans/{board['scan_id']}/context"))["injuries"]["SF"]) > 200
+    assert (await live.client.get(f"/games/{GAME}")).status_code == 200
