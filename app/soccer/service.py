@@ -91,10 +91,12 @@ async def run_checkpoint(runtime: Runtime, match_id: UUID, posted: CheckpointReq
         given = read_fields(CheckpointRequest, overlaid({} if earlier else match.inputs, sourced, posted))
         given.feed_down |= bool(earlier and faults and not given.score)
         reconstructed = _is_hindsight(match, name) or any(each.reconstructed for each in earlier)
-        finished = await runtime.part(store.Memory).finished(connection)
-        finished = [each for each in finished if reconstructed or not each.lesson.reconstructed]
+        memory = runtime.part(store.Memory)
+        finished = [
+            each for each in await memory.finished(connection) if reconstructed or not each.lesson.reconstructed
+        ]
         trace, reader = await asyncio.to_thread(
-            lambda: forecaster.knowing((each.fixture, each.final) for each in finished).checkpoint(
+            lambda: memory.knowing(forecaster, finished).checkpoint(
                 match,
                 given,
                 earlier,
