@@ -20,6 +20,7 @@ from app.findings.router import router as findings_router
 from app.forecasts.router import router as forecasts_router
 from app.grading.router import router as grading_router
 from app.hockey.router import router as hockey_router
+from app.jobs import tickets
 from app.jobs.router import router as jobs_router
 from app.lines.router import router as lines_router
 from app.refresh.router import router as refresh_router
@@ -55,6 +56,7 @@ ROUTERS = [
 def create_worker() -> FastAPI:
     """The application for a process that does nothing else, as `pressbox serve` starts it."""
     app = create_app(load_settings(), owns_process=True)
+    tickets.load()
     gc.freeze()  # the collector need not walk the imported libraries again
     gc.set_threshold(20_000, 20, 20)
     return app

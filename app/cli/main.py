@@ -32,7 +32,7 @@ cli.add_typer(db.cli, name="db")
 
 
 def main() -> None:
-    gc.set_threshold(50_000, 20, 20)  # commands build rows by the million, and hardly any cycles
+    gc.set_threshold(500_000, 20, 20)  # commands import and build objects by the million, and hardly any cycles
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal that cannot show a name must not lose the table
     try:

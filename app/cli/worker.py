@@ -1,5 +1,6 @@
 """`pressbox worker`."""
 
+import gc
 import logging
 import os
 import signal
@@ -45,6 +46,7 @@ def worker(attached: Annotated[bool, typer.Option(hidden=True)] = False) -> None
         with suppress(asyncio.CancelledError):
             await working
 
+    gc.set_threshold(50_000)  # it runs for weeks, unlike other commands
     dictConfig(LOG_CONFIG)
     run(until_signalled)
 

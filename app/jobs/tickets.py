@@ -37,6 +37,11 @@ def _builders() -> tuple[Any, Any, Any]:
     return qb.QueryBuilderEnvironment(settings), qb.QueryQueueBuilder(settings), qb.QuerySchedulerBuilder(settings)
 
 
+def load() -> None:
+    """For a server, in which the first request for a job would otherwise hold up the others while pgqueuer loads."""
+    _builders()
+
+
 def _queries(connection: asyncpg.Connection) -> "Queries":
     from pgqueuer import AsyncpgDriver, Queries
 

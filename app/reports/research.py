@@ -5,8 +5,6 @@ from importlib.util import find_spec
 from urllib.parse import urlsplit
 from uuid import UUID
 
-import httpx
-
 from app import clock
 from app.auth.access import is_loopback
 from app.errors import Conflict, InvalidInput, TooLarge, Unavailable
@@ -57,6 +55,8 @@ def orders_for(settings: Settings, packet: Packet) -> Orders:
             f"reply {reply:,}, but PRESSBOX_REPORT_CONTEXT_TOKENS is {context:,}. Use a model with a larger context.",
             code="packet_too_large",
         )
+    import httpx  # a report with no model does without it
+
     return Orders(
         provider=provider,
         model=model,
