@@ -1,7 +1,7 @@
 """Reading history at 50,000 findings and at 5 million, a full export, and 1,000 waiting pollers.
 
-It holds one history of about 14 GB at a time. HISTORY_FINDINGS sets a smaller size, and HISTORY_SHAPES picks from the
-orders in which games are stored: cycled, mixed, in_blocks and by_decades.
+It holds one history of about 14 GB at a time. HISTORY_FINDINGS sets a smaller size, and HISTORY_SHAPES lists the
+orders in which games are stored, from mixed, in_blocks, by_decades and cycled, the default.
 """
 
 import asyncio
@@ -134,7 +134,7 @@ def landmarks(database, url):
 
 
 def run(bench):
-    *others, last = os.environ.get("HISTORY_SHAPES", ",".join(SHAPES)).split(",")
+    *others, last = os.environ.get("HISTORY_SHAPES", "cycled").split(",")
     for name in (*others, last):
         print(f" {name}", flush=True)
         small, large = bench.new_database(), bench.new_database()
