@@ -1,7 +1,7 @@
 """Grading calls once their 14 days are over, and each action's record."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import date, timedelta
 from typing import Any
 
@@ -21,11 +21,16 @@ _GRADE = text(f"""update hockey_calls set points = {_POINTS}
     where as_of = :as_of and team <> all(:waiting) and points is distinct from {_POINTS}""")
 
 
-async def grade(runtime: Runtime, only: date | None = None) -> int:
-    """Gives how many calls it changed. A skater who did not play earned nothing."""
-    due = select(calls.c.as_of).distinct().where(calls.c.as_of <= today() - HORIZON).order_by(calls.c.as_of)
+async def grade(runtime: Runtime, *, only: date | None = None, loaded: Container[int] = ()) -> int:
+    """Grades the calls that wait, and again those of the seasons just `loaded`. Gives how many it changed.
+
+    A skater who did not play earned nothing.
+    """
+    waits = func.bool_or(calls.c.points.is_(None))
+    due = select(calls.c.as_of, waits).where(calls.c.as_of <= today() - HORIZON).group_by("as_of").order_by("as_of")
     async with runtime.engine.connect() as connection:
-        days = (await connection.scalars(due.where(calls.c.as_of == only) if only else due)).all()
+        rows = await connection.execute(due.where(calls.c.as_of == only) if only else due)
+    days = [day for day, waiting in rows if waiting or season_of(day) in loaded or season_of(day + HORIZON) in loaded]
     changed = 0
     for as_of in days:
         if outcome := await asyncio.to_thread(_outcome, await runtime.part(Library).league(), as_of):

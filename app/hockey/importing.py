@@ -20,13 +20,14 @@ from app.runtime import Runtime
 async def import_files(runtime: Runtime, files: Sequence[tuple[str, bytes]]) -> LoadResult:
     """Each is a name and its content. A row replaces the stored one for its player and date, as a later file's does."""
     sheets = [(name, await asyncio.to_thread(_read, name, content)) for name, content in files]
-    items = []
+    items, seasons = [], set()
     for kind in dict.fromkeys(sheet.kind for _, sheet in sheets):
         rows = pl.concat(sheet.rows for _, sheet in sheets if sheet.kind == kind)
         for (season,), own in rows.with_columns(SEASON).partition_by("season", as_dict=True, include_key=False).items():
             items.append(await save(runtime, kind, season, own, "import"))
+            seasons.add(season)
     warnings = [f"{name}: {warning}" for name, sheet in sheets for warning in sheet.warnings]
-    return LoadResult(items=items, graded=await grade(runtime), warnings=warnings)
+    return LoadResult(items=items, graded=await grade(runtime, loaded=seasons), warnings=warnings)
 
 
 def _read(name: str, content: bytes) -> Sheet:

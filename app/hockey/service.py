@@ -44,7 +44,7 @@ async def breakouts(runtime: Runtime, question: BreakoutRequest) -> tuple[Rankin
     )
     body = (await asyncio.to_thread(ranking.model_dump_json)).encode()
     if await store_run(runtime, ranking, body):
-        await grade(runtime, as_of)
+        await grade(runtime, only=as_of)
     return ranking, body
 
 

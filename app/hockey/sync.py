@@ -69,7 +69,7 @@ async def sync(runtime: Runtime, seasons: Sequence[int] | None = None, progress:
     items = []
     for season in seasons:
         items += await _sync_season(runtime, season, league.lines.filter(col("season") == season), progress)
-    return LoadResult(items=items, graded=await grade(runtime), warnings=[])
+    return LoadResult(items=items, graded=await grade(runtime, loaded=seasons), warnings=[])
 
 
 async def _sync_season(runtime: Runtime, season: int, stored: pl.DataFrame, progress: Progress) -> list[Loaded]:

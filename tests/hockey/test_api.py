@@ -117,6 +117,17 @@ async def test_a_run_is_graded_once_its_games_are_stored_and_they_refit_the_mode
     assert (await ask(client))["records"] == []  # none had ended by then
 
 
+async def test_a_graded_call_follows_a_correction_to_its_games(client):
+    await load(client, lines(), games())
+    ranking = await ask(client, limit=1)
+    player_id = ranking["items"][0]["player_id"]
+    line = next(line for line in lines() if line["player_id"] == player_id and line["date"] >= AS_OF)
+    corrected = line | {"assists": line["assists"] + 1}
+    assert (await load(client, [corrected]))["graded"] == 1
+    (call,) = (await get(client, f"/v1/hockey/breakouts/{ranking['id']}/grades"))["items"]
+    assert call["points"] == earned(player_id) + 1
+
+
 async def test_the_worker_grades_a_call_on_the_day_that_it_ends(client, runtime):
     await load(client)
     set_clock(AS_OF + timedelta(days=13))
