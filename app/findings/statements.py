@@ -85,7 +85,7 @@ def walk(table: Table, columns: str, given: Mapping[str, Any], order: str, *, am
 
 def by_agent(columns: str | None, agents: Collection[str], given: Mapping[str, Any], order: str) -> Statement:
     """Takes two bounds and a limit, and gives positions unless columns are named. It applies only filters on time."""
-    values: list[Any] = [list(agents)]
+    values: list[Any] = [sorted(set(agents))]  # `te,TE` names one twice, and its rows would fill the limit twice
     positions = f"""select own.position from unnest((select $4::text[])) a (name), lateral (
         select position from findings where agent = any(array[a.name]) and {_WITHIN} {_where(_ON_ROW, given, values, 3)}
         order by agent {order}, position {order} {_LIMIT}) own order by 1 {order} {_LIMIT}"""
