@@ -2,6 +2,7 @@
 
 import csv
 import subprocess
+import time
 from functools import partial
 from statistics import median
 
@@ -39,10 +40,13 @@ def run(bench):
 
         for row in csv.DictReader((bench.folder / "one.csv").read_text().splitlines()):
             fixture = {name: row[name] for name in ("home", "away", "tournament", "knockout", "neutral", "city")}
+            began = time.perf_counter()
             match = post("matches", **fixture, kickoff=f"{row['date']}T15:00Z")
             ask = partial(post, f"matches/{match['id']}/checkpoints")
             market = {"odds": {side: row[f"odds_{side}"] for side in ("home", "draw", "away")}}
             times["pre_match"].append(seconds(partial(ask, checkpoint="pre_match", market=market)))
+            if len(times["pre_match"]) == 1:
+                bench.figure("a new server's first match and its checkpoint", time.perf_counter() - began, "s")
             score = [row["ht_home"], row["ht_away"]]
             times["halftime"].append(seconds(partial(ask, checkpoint="halftime", score=score)))
     for name, taken in times.items():

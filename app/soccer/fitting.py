@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.grading.scoring import Floats
-from app.soccer.given import CheckpointRequest, MatchStats
+from app.soccer.given import CheckpointRequest
 from app.soccer.layers import historical, meta, squad
 from app.soccer.layers.scene import Scene
 from app.soccer.model.grid import GoalLine, Shape, outcomes_of_many
@@ -91,7 +91,7 @@ class Fitter:
             terms = None
             if max(home.variance, away.variance) < SETTLED_VARIANCE and abs(home.strength - away.strength) < MAX_GAP:
                 setting = result.competition, played.is_knockout, result.neutral, result.city, result.country
-                scene = Scene(self.history, Records(), day, key[1:], *setting, _NOTHING_GIVEN, MatchStats())
+                scene = Scene(self.history, Records(), day, key[1:], *setting, _NOTHING_GIVEN, _NOTHING_GIVEN.stats)
                 named = _rating_terms(home, away, played.is_knockout)
                 named |= {each.name: judged.strength if (judged := each.judge(scene)) else 0 for each in FITTED}
                 terms = [named[name] for name in (*_SUPREMACY_START, *_LEVEL_START)]

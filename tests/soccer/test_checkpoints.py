@@ -10,7 +10,7 @@ from app.soccer.given import FinalScore
 from app.soccer.layers.dimension import Judgement
 from app.soccer.model.grid import GoalLine, Shape, Standing
 from app.soccer.reasoning.belief import Outlook
-from app.soccer.reasoning.learning import PRIORS, interval_scale, priors_after
+from app.soccer.reasoning.learning import PRIORS, RECENT_MATCHES, interval_scale, priors_after
 from app.soccer.reasoning.reflection import reflect
 from app.soccer.reasoning.scenarios import rehearsed
 from app.soccer.traces import AgentTrace, Band, ResultBands
@@ -208,6 +208,7 @@ def test_intervals_that_miss_the_observed_frequencies_are_widened():
     right = [base.model_copy(update={"outcome": outcome}) for outcome in [0] * 70 + [1] * 20 + [2] * 10]
     wrong = [base.model_copy(update={"outcome": outcome}) for outcome in [0] * 30 + [1] * 20 + [2] * 50]
     assert (interval_scale(right), interval_scale(wrong), interval_scale(wrong[:5])) == (0.8, 1.5, 1)
+    assert interval_scale(wrong * 50 + (right * RECENT_MATCHES)[:RECENT_MATCHES]) == 0.8
 
 
 def test_another_agent_is_weighted_by_its_record_and_outsiders_stay_under_a_half():

@@ -1,8 +1,10 @@
 """Layer A: long-cycle priors. A record counts by how far it beat the ratings, which already hold the results."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import timedelta
+from operator import attrgetter
 
 from app.nfl.names import name_key
 from app.soccer.layers.dimension import Dimension, Judgement, compared, mean_surprise, record
@@ -14,6 +16,7 @@ from app.soccer.words import clamp, count, matches, percent, tally
 RECORD_YEARS = 24
 USUAL_SET_PIECE_CONVERSION = 0.03
 USUAL_LEADS_HELD = 0.8
+_DAY = attrgetter("day")
 
 
 def _meetings(scene: Scene, met: Sequence[Played], where: str) -> Judgement | None:
@@ -163,8 +166,8 @@ def years_since_final(side: Side) -> Judgement | None:
     for before, last in zip(runs[-2::-1], runs[:0:-1], strict=True):
         competition = last.result.competition
         if last.is_knockout and before.went_through and not in_edition(last, competition, scene.day):
-            later = (each for each in reversed(majors) if 0 < (each.day - last.day).days <= EDITION_DAYS)
-            if all(each.result.competition != competition for each in later):
+            start, end = (bisect_right(majors, last.day + timedelta(days), key=_DAY) for days in (0, EDITION_DAYS))
+            if all(each.result.competition != competition for each in majors[start:end]):
                 years = (scene.day - last.day).days / 365
                 return Judgement(max(0, 1 - years / 20), f"last reached a major final in {last.day.year}")
     return Judgement(0, "have no major final on record")

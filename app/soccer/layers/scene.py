@@ -1,5 +1,6 @@
 """A match as the layers see it: its two sides, and only what came before its day."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -50,7 +51,8 @@ class Side:
         return self.recent[-1].continent if self.recent else None
 
     def within(self, years: int) -> list[Played]:
-        return [each for each in self.past if (self.scene.day - each.day).days <= 365 * years]
+        first = self.scene.day.toordinal() - 365 * years
+        return self.past[bisect_left(self.past, first, key=lambda each: each.day.toordinal()) :]
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,7 @@ class Played(NamedTuple):
     after: Rating
     number: int  # its place among the team's matches at a major tournament, or 0
     continent: str | None
+    surprise: float  # its margin beyond what the ratings expected, within three goals
 
     def own(self, goals: Goals) -> Goals:
         return goals[self.side], goals[1 - self.side]
@@ -59,11 +60,6 @@ class Played(NamedTuple):
     def final_score(self) -> Goals:
         goals, extra = self.result.goals, self.result.extra or (0, 0)
         return self.own((goals[0] + extra[0], goals[1] + extra[1]))
-
-    @property
-    def surprise(self) -> float:
-        """The margin beyond what the ratings expected, within three goals."""
-        return max(-3.0, min(3.0, self.margin - self.expected[0] + self.expected[1]))
 
     @property
     def odds_against(self) -> float:
@@ -136,7 +132,7 @@ class History:
         return None if neutral else int(not country and self.country_of(city or "", day) == names[1])
 
     def continent(self, team: str, day: date) -> str | None:
-        return next((each.continent for each in self.matches(team, day, 1)), None)
+        return last.continent if (last := self._last(team, day)) else None
 
     def crossings(self, ours: str, theirs: str, since: date, day: date) -> list[float]:
         """The surprises of one continent's teams against another's."""
@@ -148,14 +144,12 @@ class History:
         return self._before(("upsets",), day)
 
     def rating(self, team: str, day: date) -> Rating:
-        if not (last := self.matches(team, day, 1)):
-            return NEWCOMER
-        return last[0].after.later(self._strengths.on(team, day), (day - last[0].day).days, self.tuning)
+        return self._rating_after(self._last(team, day), day)
 
     def ranking(self, day: date) -> list[str]:
         """The active members of the confederations, strongest first."""
-        lasts = (last for team in self.teams.names for last in self.matches(team, day, 1))
-        active = [last.team for last in lasts if last.continent and (day - last.day).days < 2 * 365]
+        lasts = (self._last(team, day) for team in self.teams.names)
+        active = [last.team for last in lasts if last and last.continent and (day - last.day).days < 2 * 365]
         return sorted(active, key=lambda team: -self._strengths.on(team, day))
 
     def _before(self, key: tuple[str, ...], day: date, last: int | None = None) -> list[Played]:
@@ -163,27 +157,38 @@ class History:
         end = len(held) if not held or held[-1].day < day else bisect_left(held, day, key=_DAY)
         return held[max(0, end - last) if last else 0 : end]
 
+    def _last(self, team: str, day: date) -> Played | None:
+        held = self._lists.get(("team", team))
+        return held[-1] if held and held[-1].day < day else next(iter(self.matches(team, day, 1)), None)
+
+    def _rating_after(self, last: Played | None, day: date) -> Rating:
+        if not last:
+            return NEWCOMER
+        return last.after.later(self._strengths.on(last.team, day), (day - last.day).days, self.tuning)
+
     def _add(self, result: Result) -> None:
         day, names, hosted = result.day, (result.home, result.away), not result.neutral
-        lasts = [self.matches(name, day, 1) for name in names]
-        before = self.rating(names[0], day), self.rating(names[1], day)
+        lasts = self._last(names[0], day), self._last(names[1], day)
+        before = self._rating_after(lasts[0], day), self._rating_after(lasts[1], day)
         expected = ratings.expected_goals(*before, hosted, self.tuning)
         seen = ratings.evidence_of(result.goals, expected, self.tuning)
         after = (
             ratings.after_match(*before, seen, self.tuning.ground_variance * hosted),
             ratings.after_match(before[1], before[0], seen),
         )
-        drifts = [self.tuning.drift_per_year * (day - last[0].day).days / 365 if last else 0 for last in lasts]
+        drifts = [self.tuning.drift_per_year * (day - last.day).days / 365 if last else 0 for last in lasts]
         self._strengths.learn(day, names, drifts, seen)
-        both = []
+        both, surprise = [], max(-3.0, min(3.0, result.goals[0] - result.goals[1] - expected[0] + expected[1]))
         for side, (name, last) in enumerate(zip(names, lasts, strict=True)):
             number = 0
             if result.competition in MAJORS:
-                number = 1 + (last[0].number if last and in_edition(last[0], result.competition, day) else 0)
+                number = 1 + (last.number if last and in_edition(last, result.competition, day) else 0)
             continent = "South America" if name in CONMEBOL else continent_shown_by(result.competition)
-            continent = continent or (last[0].continent if last else None)
-            own = expected[side], expected[1 - side]
-            played = Played(day, name, names[1 - side], result, side, own, before[side], after[side], number, continent)
+            continent = continent or (last.continent if last else None)
+            rated = (expected[side], expected[1 - side]), before[side], after[side]
+            played = Played(
+                day, name, names[1 - side], result, side, *rated, number, continent, surprise * (1 - 2 * side)
+            )
             self._file(("team", name), played)
             self._file(("pair", name, played.opponent), played)
             both.append(played)

@@ -70,8 +70,10 @@ def expected_goals(home: Rating, away: Rating, hosted: bool, tuning: Tuning) -> 
 
 def evidence_of(goals: tuple[int, int], expected: tuple[float, float], tuning: Tuning) -> Evidence:
     # A rout says little more than a heavy win does.
-    home, away = (min(scored - mean, 3 * math.sqrt(mean) + 1) for scored, mean in zip(goals, expected, strict=True))
-    return Evidence(*(each / tuning.dispersion for each in ((home - away) / 2, home + away, sum(expected))))
+    home = min(goals[0] - expected[0], 3 * math.sqrt(expected[0]) + 1)
+    away = min(goals[1] - expected[1], 3 * math.sqrt(expected[1]) + 1)
+    dispersion = tuning.dispersion
+    return Evidence((home - away) / 2 / dispersion, (home + away) / dispersion, sum(expected) / dispersion)
 
 
 def after_match(team: Rating, opponent: Rating, seen: Evidence, ground_variance: float = 0) -> Rating:

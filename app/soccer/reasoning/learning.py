@@ -14,6 +14,7 @@ MATCH_LENGTH = timedelta(hours=2)
 Z_90 = 1.645
 BINS = 5
 MIN_BIN = 20  # fewer forecasts give no frequency worth judging an interval by
+RECENT_MATCHES = 300  # that intervals and other agents are judged on: several tournaments, at a cost that stays level
 SCALE_BOUNDS = (0.8, 1.5)
 SCALE_HALF_TRUST_MATCHES = 100
 
@@ -50,8 +51,8 @@ class IntervalBin(BaseModel):
 
 def known_at(lessons: Iterable[Lesson], kickoff: datetime, *, reconstructed: bool) -> list[Lesson]:
     """Those of matches that had ended. A live match learns nothing from one that was forecast with hindsight."""
-    ended = (each for each in lessons if each.kickoff + MATCH_LENGTH < kickoff)
-    return [each for each in ended if reconstructed or not each.reconstructed]
+    latest = kickoff - MATCH_LENGTH
+    return [each for each in lessons if each.kickoff < latest and (reconstructed or not each.reconstructed)]
 
 
 def priors_after(lessons: Iterable[Lesson]) -> dict[str, float]:
@@ -85,6 +86,7 @@ def interval_bins(forecasts: Iterable[tuple[ResultBands, int, float]]) -> dict[i
 
 def interval_scale(lessons: Sequence[Lesson]) -> float:
     """The factor at which earlier intervals would have held the observed frequencies nine times in ten."""
+    lessons = lessons[-RECENT_MATCHES:]
     bins = interval_bins((each.pre_match, each.outcome, each.workings.interval_scale) for each in lessons)
     if not (judged := [each for each in bins.values() if each.held is not None]):
         return 1

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from app.grading.scoring import brier, calibration
 from app.soccer.given import CheckpointRequest
 from app.soccer.layers.meta import market_chances
+from app.soccer.reasoning.learning import RECENT_MATCHES
 from app.soccer.traces import MARKET_READER, AgentTrace, Band, Lesson, NamedInput, ResultBands
 from app.soccer.words import count, matches, points, three_way
 
@@ -42,7 +43,7 @@ def market_reader(names: Sequence[str], given: CheckpointRequest) -> AgentTrace 
 
 def record_of(agent: str, lessons: Sequence[Lesson]) -> tuple[float | None, int]:
     """One less its calibration error. Saying a third each time is well calibrated, so trailing us costs too."""
-    if not (graded := [each for each in lessons if agent in each.agents]):
+    if not (graded := [each for each in lessons if agent in each.agents][-RECENT_MATCHES:]):
         return None, 0
     said, outcomes = [each.agents[agent] for each in graded], [each.outcome for each in graded]
     behind = brier(said, outcomes) - brier([each.workings.independent for each in graded], outcomes)

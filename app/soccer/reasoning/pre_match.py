@@ -11,7 +11,7 @@ from app.soccer.reasoning import biases, conflict, ledger, peers, scenarios, tel
 from app.soccer.reasoning.belief import CrossCheck, Outlook, blended, cross_check
 from app.soccer.reasoning.case import Case
 from app.soccer.reasoning.decision import Desk, decide
-from app.soccer.reasoning.learning import DEFAULT_PRIORS, PRIORS, interval_scale, priors_after
+from app.soccer.reasoning.learning import DEFAULT_PRIORS, PRIORS, RECENT_MATCHES, interval_scale, priors_after
 from app.soccer.reasoning.offers import Offer, catastrophe_cut, offers_of
 from app.soccer.reasoning.telling import step, worth
 from app.soccer.traces import (
@@ -205,13 +205,14 @@ def pre_match(case: Case, others: Sequence[AgentTrace], lessons: Sequence[Lesson
     decision = decide(desk, case.faults, cut_for)
 
     adjustments = sum(len(each.adjustments) for each in lessons)
+    judged_on = matches(min(len(lessons), RECENT_MATCHES), "earlier")
     through = f" {telling.advancing(names, advance, fixture.round)}." if advance else ""
     synthesis = [
         _learned(names, priors, belief, adjustments, outlook.swing(unadjusted, line)),
         f"I expect {line.goals[0]:.2f} goals from {names[0]} and {line.goals[1]:.2f} from {names[1]}, and the "
         f"likeliest score is {telling.likeliest(grid_to_come(line, *outlook))}. After 90 minutes, with 90% "
         f"intervals: {telling.bands(names, bands)}.{through}",
-        f"Against the results of {matches(len(lessons), 'earlier')} my intervals were too "
+        f"Against the results of {judged_on} my intervals were too "
         f"{'narrow' if scale > 1 else 'wide'}, so these are scaled by {scale:g}." * (scale != 1),
     ]
     outside = [f"{market.text} {MARKET_LEADS_NEVER}" if market else "", *peers.told(names, belief.agents)]

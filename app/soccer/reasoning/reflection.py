@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from app.soccer.given import FinalScore, SoccerFixture
 from app.soccer.model.grid import GoalLine
 from app.soccer.reasoning import ledger, scenarios
-from app.soccer.reasoning.learning import MIN_BIN, PRIORS, bin_of, interval_bins, priors_after
+from app.soccer.reasoning.learning import MIN_BIN, PRIORS, RECENT_MATCHES, bin_of, interval_bins, priors_after
 from app.soccer.traces import CheckpointTally, CheckpointTrace, Lesson, MatchReflection, PriorAdjustment, Workings
 from app.soccer.words import clamp, listing, percent
 
@@ -37,7 +37,8 @@ def _adjustments(workings: Workings, margin: float, goals: float, lessons: Seque
 
 
 def _interval(first: CheckpointTrace, outcome: int, lessons: Sequence[Lesson]) -> tuple[bool | None, str]:
-    forecasts = [(each.pre_match, each.outcome, 1.0) for each in lessons] + [(first.probabilities, outcome, 1.0)]
+    forecasts = [(each.pre_match, each.outcome, 1.0) for each in lessons[-RECENT_MATCHES:]]
+    forecasts.append((first.probabilities, outcome, 1.0))
     point = first.probabilities.points[outcome]
     alike = interval_bins(forecasts)[bin_of(point)]
     opening = f"I gave what happened {percent(point)}. One result cannot fall inside an interval"
