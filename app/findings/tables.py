@@ -94,7 +94,7 @@ spans = Table(
     Column("latest", Timestamp, nullable=False),
 )
 
-# The positions between which each season's scans lie. A trigger on `spans` adds those of an older writer.
+# The positions between which each season's scans lie. A trigger on `scans` keeps them.
 NO_SEASON = 0
 season_spans = Table(
     "season_spans",

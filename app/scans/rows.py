@@ -16,7 +16,7 @@ from app.db.ledger import EPOCH_SQL
 from app.db.signals import CHANNEL
 from app.findings.annotations import Facet
 from app.findings.service import TOPIC
-from app.findings.tables import NO_SEASON, SPAN_POSITIONS, facets
+from app.findings.tables import SPAN_POSITIONS, facets
 from app.scans.assemble import Assembled
 
 # Changes when the agents' settings do, and when the database is replaced.
@@ -35,9 +35,6 @@ with head as (
     from head, unnest($7::timestamptz[]) at group by base
     on conflict (block) do update set through = excluded.through,
         earliest = least(spans.earliest, excluded.earliest), latest = greatest(spans.latest, excluded.latest)
-), new_season_spans as (
-    insert into season_spans select unnest($18::smallint[]), base, base + $1 from head
-    on conflict (season) do update set through = excluded.through
 ), new_scans as (
     insert into scans
         (position, id, facet_id, created_at, finding_count, idempotency_key, request_hash, summary, context)
@@ -133,7 +130,6 @@ async def write_scans(
         *map(list, zip(*scan_rows, strict=True)),
         owners,
         *(map(list, zip(*finding_rows, strict=True)) if finding_rows else [[]] * 4),
-        list({scan.facets[scan.facet_id]["season"] or NO_SEASON for scan in scans}),
     )
     if base is None:
         raise StaleSettings

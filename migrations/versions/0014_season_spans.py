@@ -5,21 +5,11 @@ from alembic import op
 revision = "0014"
 down_revision = "0013"
 
-# A command can migrate under a server of the last release, which goes on storing scans and knows nothing of this table.
-# Searches would never find those scans. The current writer covers its own, and pays only for the comparison.
 _COVER = """
-create function cover_seasons() returns trigger language plpgsql as $$
-declare
-    covered bigint := (select coalesce(max(through), 0) from season_spans);
-begin
-    if covered < new.through then
-        insert into season_spans
-        select coalesce(f.season, 0), min(s.position) - 1, max(s.position + s.finding_count)
-        from scans s join facets f on f.id = s.facet_id where s.position > covered group by 1
-        on conflict (season) do update set through = excluded.through;
-    end if;
-    return null;
-end $$
+insert into season_spans
+select coalesce((select season from facets where id = facet_id), 0), min(position) - 1, max(position + finding_count)
+from {scans} group by 1
+on conflict (season) do update set through = excluded.through
 """
 
 
@@ -27,12 +17,13 @@ def upgrade() -> None:
     op.execute(
         "create table season_spans (season smallint primary key, after bigint not null, through bigint not null)"
     )
-    op.execute(_COVER)
-    op.execute(
-        "create trigger cover_seasons after insert or update on spans for each row execute function cover_seasons()"
-    )
-    op.execute("""
-        insert into season_spans
-        select coalesce(f.season, 0), min(s.position) - 1, max(s.position + s.finding_count)
-        from scans s join facets f on f.id = s.facet_id group by 1
+    op.execute(f"""
+        create function cover_seasons() returns trigger language plpgsql as
+        $$ begin {_COVER.format(scans="added")}; return null; end $$
     """)
+    # First, because its lock keeps a running server from storing scans that neither it nor the fill would see.
+    op.execute("""
+        create trigger cover_seasons after insert on scans referencing new table as added
+        for each statement execute function cover_seasons()
+    """)
+    op.execute(_COVER.format(scans="scans"))

@@ -19,7 +19,6 @@ from app.findings.schemas import FindingFilters, ScanFilters
 from app.findings.search import END, Search
 from app.findings.tables import SPAN_POSITIONS
 from app.runtime import open_runtime
-from app.scans import rows as scan_rows
 from app.scans.agent_settings import read_in_force
 from app.scans.assemble import new_id
 from app.scans.rows import write_scans
@@ -191,12 +190,8 @@ async def test_an_agent_named_twice_in_different_cases_still_fills_the_page(runt
     assert [row[0] for row in await search.fetch(runtime.pool, 0, END, 10)] == [row[0] for row in stored]
 
 
-async def test_scans_from_a_server_that_knows_no_season_spans_are_found(runtime, monkeypatch):
-    current = scan_rows._WRITE
-    older = current.replace("$18::smallint[]), base, base + $1 from head", "$18::smallint[]), 0, 0 where false")
-    assert older != current
-    for season, statement in ((2021, older), (2022, current), (None, older), (2022, older), (2023, older)):
-        monkeypatch.setattr(scan_rows, "_WRITE", statement)
+async def test_a_season_that_returns_after_others_is_found_whole(runtime):
+    for season in (2021, 2022, None, 2022, 2023):
         await store(runtime, [await rows(runtime, ScanRequest.model_validate(WINDY | {"season": season}))] * 3)
     stored = await runtime.pool.fetch("select position, season from findings join facets on id = facet_id order by 1")
     for filters in ({"season": 2021}, {"season": 2022}, {"season": 2023}, {"origin": "request"}):
