@@ -38,8 +38,3 @@ def one_of(key: str, observed: str | None, allowed: Sequence[str]) -> Check | No
 def difference(one: float | None, other: float | None) -> float | None:
     """Rounded, so that 0.30 - 0.25 is exactly a five-point rise."""
     return None if one is None or other is None else round(one - other, 4)
-
-
-def ordinal(rank: float) -> str:
-    suffix = "th" if 11 <= rank % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(int(rank) % 10, "th")
-    return f"{rank:g}{suffix}"

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 from typing_extensions import TypedDict
 
 from app.agents.base import Report, Rule, Signal, Thresholds, implied_for_player
-from app.agents.checks import at_least, at_most, ordinal
+from app.agents.checks import at_least, at_most
 from app.nfl.findings import Check
 from app.nfl.implications import Implication
 from app.nfl.matchup import Matchup, Side
 from app.nfl.stats import Player
+from app.words import ordinal
 
 BASE_CONFIDENCE = 0.7
 FULL_SAMPLE_BONUS = 0.2  # reached at twice the smallest sample that the rule accepts

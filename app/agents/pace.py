@@ -7,11 +7,12 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from app.agents.base import Agent, Report, Rule, Signal, Thresholds, implied, implied_for_game
-from app.agents.checks import above, at_least, at_most, difference, ordinal
+from app.agents.checks import above, at_least, at_most, difference
 from app.nfl.findings import Check, Finding
 from app.nfl.implications import Implication
 from app.nfl.matchup import Matchup, Side
 from app.nfl.stats import League, Plays, Share, TeamRank, TeamStats
+from app.words import ordinal
 
 Quality = Literal["full", "partial", "fallback"]
 CONFIDENCE: dict[Quality, float] = {"full": 0.8, "partial": 0.65, "fallback": 0.5}

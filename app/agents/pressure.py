@@ -6,11 +6,12 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from app.agents.base import Agent, Report, Rule, Signal, Thresholds, implied, implied_for_player
-from app.agents.checks import at_least, at_most, below, ordinal
+from app.agents.checks import at_least, at_most, below
 from app.nfl.findings import Finding
 from app.nfl.implications import Implication
 from app.nfl.matchup import Matchup, Side
 from app.nfl.stats import TeamRank
+from app.words import ordinal
 
 INPUTS = ("pressure_rate_rank", "pass_block_win_rate_rank", "qb_passer_rating_under_pressure")
 MISMATCH_CONFIDENCE = 0.75

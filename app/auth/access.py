@@ -33,8 +33,7 @@ class Visit(NamedTuple):
 
     @property
     def bearer(self) -> str | None:
-        scheme, _, secret = self.header(b"authorization").partition(" ")
-        return secret.strip() if scheme.lower() == "bearer" else None
+        return tokens.bearer_in(self.header(b"authorization"))
 
     @property
     def session(self) -> str:

@@ -29,9 +29,14 @@ class Permit(NamedTuple):
     run_id: UUID | None = None
 
 
-def token_in(authorization: str) -> str | None:
+def bearer_in(authorization: str) -> str | None:
     scheme, _, secret = authorization.partition(" ")
-    return secret.strip() if scheme.lower() == "bearer" and secret.strip().startswith(PREFIX) else None
+    return secret.strip() if scheme.lower() == "bearer" else None
+
+
+def token_in(authorization: str) -> str | None:
+    secret = bearer_in(authorization)
+    return secret if secret and secret.startswith(PREFIX) else None
 
 
 def confine(method: str, path: str) -> None:

@@ -23,7 +23,7 @@ from app.nfl.positions import Designation
 from app.paging import Filters
 from app.runtime import Runtime
 from app.scans.alerts import Alert
-from app.sources.status import catalog, of_nfl_season
+from app.sources.status import catalog, of_nfl_seasons
 from app.web.requests import query_of, runtime_of
 
 router = page_router()
@@ -86,7 +86,7 @@ async def slate_page(request: Request) -> Response:
     boards.sort(key=lambda board: (board.status != "upcoming", board.scan is None))  # Thursday's game is old news
     await _add_lines(runtime, [board for board in boards if board.scan is None])
     is_loaded = season in await loaded_seasons(runtime)
-    sources = of_nfl_season(await runtime.part(catalog).get(), season)
+    sources = of_nfl_seasons(await runtime.part(catalog).get(), season)
     return render(
         request,
         "slate.html",

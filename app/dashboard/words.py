@@ -14,6 +14,7 @@ from app.nfl.context import Weather
 from app.nfl.findings import Check
 from app.nfl.implications import MARKET_OF, in_words
 from app.nfl.teams import TEAMS
+from app.words import capital
 
 DASH = "–"
 _NAMES = {
@@ -52,10 +53,6 @@ def label(name: str) -> str:
     if name in MARKET_OF:
         return in_words(name)
     return _NAMES.get(name) or capital(" ".join(_WORDS.get(word, word) for word in name.split("_")))
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def plain(sentence: str) -> str:

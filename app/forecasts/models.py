@@ -21,7 +21,7 @@ from app.games.evidence import JUST_BEFORE
 from app.games.schedule import Game, Schedule, schedule
 from app.progress import Progress, silently
 from app.runtime import Runtime
-from app.sources.status import catalog
+from app.sources.status import catalog, of_nfl_seasons
 
 if TYPE_CHECKING:
     from app.forecasts.model import Model
@@ -70,9 +70,8 @@ def syllabus_for(known: Schedule, sources: "Catalog", game: Game, as_of: datetim
             code="too_little_history",
         )
     # The season under way changes with every sync, so it is known by its number of games.
-    past = tuple(f"/{year}" for year in range(years[0] - 2, game.season))
-    own = {name: source for name, source in sources.items() if name.startswith(("nflverse/", "weather/"))}
-    hashes = [(name, source.hash) for name, source in own.items() if name.endswith(past) and source.hash]
+    past = of_nfl_seasons(sources, *range(years[0] - 2, game.season))
+    hashes = [(source.name, source.hash) for source in past if source.hash]
     return Syllabus(games, sha256(to_json([RECIPE, len(games), games[-1].game_id, hashes])).digest())
 
 

@@ -20,7 +20,7 @@ from app.games.evidence import Evidence
 from app.games.library import Catalog, Library
 from app.games.schedule import Game
 from app.runtime import Runtime
-from app.sources.status import of_nfl_season
+from app.sources.status import of_nfl_seasons
 
 MAX_SEASONS_HELD = 2
 
@@ -71,7 +71,7 @@ def _held(_: Runtime) -> LRUCache[int, tuple[object, Forecaster]]:
 async def forecaster_for(runtime: Runtime, year: int, sources: Catalog) -> Forecaster:
     library, held = runtime.part(Library), runtime.part(_held)
     contexts = await library.contexts(year, sources)
-    version = (contexts, [source.hash for source in of_nfl_season(sources, year - 2)])
+    version = (contexts, [source.hash for source in of_nfl_seasons(sources, year - 2)])
     if year not in held or held[year][0] != version:
         oldest = await library.season(year - 2, sources)
         held[year] = version, Forecaster(contexts, await asyncio.to_thread(Results, oldest) if oldest else None)

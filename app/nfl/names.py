@@ -102,7 +102,7 @@ class NameIndex:
         self._full: dict[str, int] = {}
         self._endings: set[str] = set()
         for index, candidate in enumerate(candidates):
-            if key := _parse(candidate).key:
+            if key := name_key(candidate):
                 self._full[key] = _AMBIGUOUS if key in self._full else index
                 self._endings.add(key[-ENDING_CHARS:])
 

@@ -1,6 +1,7 @@
 """Syncs the open tables, and keeps the forecaster that is built from them."""
 
 import asyncio
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,7 +52,7 @@ class Library:
             return self._held[1]
 
     async def _build(self, sources: dict[str, Source]) -> "Forecaster":
-        await asyncio.to_thread(__import__, "app.soccer.tabulated")  # polars and numpy take a while
+        await asyncio.to_thread(import_module, "app.soccer.tabulated")  # polars and numpy take a while
         from app.soccer.tabulated import forecaster_of
         from app.sources.snapshots import Archive
 

@@ -24,11 +24,6 @@ def tally(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
-def ordinal(number: int) -> str:
-    ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
-    return f"{number}{ending}"
-
-
 def matches(number: int, kind: str = "") -> str:
     return count(number, f"{kind} match".strip(), f"{kind} matches".strip())
 
@@ -36,10 +31,6 @@ def matches(number: int, kind: str = "") -> str:
 def listing(items: Iterable[str]) -> str:
     *most, last = list(items) or [""]
     return f"{', '.join(most)} and {last}" if most else last
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def three_way(names: Sequence[str], chances: Sequence[float], draw: str = "the draw") -> str:

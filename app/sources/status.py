@@ -36,10 +36,10 @@ def catalog(runtime: Runtime) -> Cached[dict[str, Source]]:
     return Cached(runtime.signals, TOPIC, partial(read_sources, runtime))
 
 
-def of_nfl_season(known: Mapping[str, Source], season: int) -> list[Source]:
+def of_nfl_seasons(known: Mapping[str, Source], *seasons: int) -> list[Source]:
     """Hockey's sources end in a year too."""
-    own = (source for name, source in known.items() if name.endswith(f"/{season}"))
-    return [source for source in own if source.name.startswith(("nflverse/", "weather/"))]
+    years = tuple(f"/{season}" for season in seasons)
+    return [each for name, each in known.items() if name.startswith(("nflverse/", "weather/")) and name.endswith(years)]
 
 
 def results_version(known: Mapping[str, Source], season: int) -> list[int | None]:

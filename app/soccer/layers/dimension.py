@@ -7,7 +7,7 @@ from typing import NamedTuple
 from app.soccer.layers.scene import Scene, Side
 from app.soccer.model.history import Played
 from app.soccer.traces import DimensionReading, Layer
-from app.soccer.words import clamp
+from app.soccer.words import clamp, listing
 
 FEW_OBSERVATIONS = 10
 FEW_OBSERVATIONS_CAP = 0.5
@@ -86,8 +86,7 @@ def mean_surprise(played: Sequence[Played]) -> float:
 def record(played: Sequence[Played]) -> str:
     won, lost = sum(each.margin > 0 for each in played), sum(each.margin < 0 for each in played)
     parts = (("won", won), ("drawn", len(played) - won - lost), ("lost", lost))
-    *most, last = [f"{verb} {number}" for verb, number in parts if number]
-    return f"{', '.join(most)} and {last}" if most else last
+    return listing(f"{verb} {number}" for verb, number in parts if number)
 
 
 def read(

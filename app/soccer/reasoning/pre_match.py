@@ -25,7 +25,8 @@ from app.soccer.traces import (
     NamedInput,
     Workings,
 )
-from app.soccer.words import capital, count, listing, matches, ordinal, three_way
+from app.soccer.words import count, listing, matches, three_way
+from app.words import capital, ordinal
 
 FULL_CONFIDENCE = 0.9
 GAP_COSTS = 0.05  # off the ceiling

@@ -10,7 +10,8 @@ from app.soccer.model.grid import MAX_GOALS, GoalLine, Standing, Triple, outcome
 from app.soccer.reasoning.belief import Outlook
 from app.soccer.reasoning.offers import catastrophe_cut
 from app.soccer.traces import FailureScenario
-from app.soccer.words import capital, listing, percent
+from app.soccer.words import listing, percent
+from app.words import capital
 
 FIRST_HALF_RED = 0.02  # for one side, under a usual referee
 _RECALLED = {

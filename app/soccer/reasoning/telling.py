@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from app.grading.scoring import Floats
 from app.soccer.traces import AdvanceBands, Band, DimensionReading, Phase, ReasoningStep, ResultBands
-from app.soccer.words import capital, listing, percent, points
+from app.soccer.words import listing, percent, points
+from app.words import capital
 
 WORTH_TELLING = 0.001  # a tenth of a point
 
