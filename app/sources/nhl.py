@@ -12,6 +12,7 @@ from app.sources.replies import fetch_reply
 M = TypeVar("M", bound=BaseModel)
 REGULAR_SEASON = 2
 TIMEOUT_S = 60
+MAX_REPLY_BYTES = 5_000_000
 
 
 def _seconds(clock: Any) -> int:
@@ -114,4 +115,5 @@ async def box_score(settings: Settings, game_id: int) -> dict[str, list[BoxLine]
 
 
 async def _get(settings: Settings, path: str, shape: type[M]) -> M:
-    return await fetch_reply(settings, shape, f"{settings.nhl_url}/v1/{path}", timeout_s=TIMEOUT_S)
+    url = f"{settings.nhl_url}/v1/{path}"
+    return await fetch_reply(settings, shape, url, timeout_s=TIMEOUT_S, max_bytes=MAX_REPLY_BYTES)

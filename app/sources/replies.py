@@ -24,7 +24,12 @@ def read_reply(model: type[M], content: bytes | None, sender: str) -> M:
 
 
 async def fetch_reply(
-    settings: Settings, model: type[M], url: str, params: Mapping[str, str] | None = None, timeout_s: float = TIMEOUT_S
+    settings: Settings,
+    model: type[M],
+    url: str,
+    params: Mapping[str, str] | None = None,
+    timeout_s: float = TIMEOUT_S,
+    max_bytes: int = MAX_BYTES,
 ) -> M:
-    download = await fetch(settings, url, params=params, timeout_s=timeout_s, max_bytes=MAX_BYTES)
+    download = await fetch(settings, url, params=params, timeout_s=timeout_s, max_bytes=max_bytes)
     return await asyncio.to_thread(read_reply, model, download.content, public_form(url))

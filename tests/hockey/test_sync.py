@@ -121,6 +121,12 @@ async def test_an_outage_is_given_up_on_early_and_keeps_what_is_stored(runtime, 
     assert len((await runtime.part(Library).league()).schedule) == 100
 
 
+async def test_a_reply_past_five_megabytes_is_refused(settings, source):
+    source.always("*/game-log/*", Reply(body=b'{"gameLog": []}'.ljust(5_000_001)))
+    with pytest.raises(fetch.SourceError, match="over the limit of 5 MB"):
+        await nhl.game_log(settings, 2023, 8478402)
+
+
 async def test_the_recorded_game_log_and_box_score_are_read(settings, source, shared):
     for path, name in (("*/game-log/*", "player_game_log_excerpt"), ("*/boxscore", "boxscore")):
         source.always(path, Reply(body=(shared / f"data/provider_replies/nhl_{name}.json").read_bytes()))
